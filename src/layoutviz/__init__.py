@@ -1,0 +1,1 @@
+"""Pictures of where every element of a GPU tensor lives."""

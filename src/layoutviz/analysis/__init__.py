@@ -1,0 +1,1 @@
+"""What layouts cost: bank conflicts, conversions, global loads."""

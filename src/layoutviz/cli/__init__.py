@@ -1,0 +1,1 @@
+"""The terminal: Typer commands, messages and exit status."""

@@ -1,0 +1,1 @@
+"""The one grammar of command lines, for the shell, manifests, docs pages and Python."""

@@ -1,0 +1,1 @@
+"""Manifest builds and their cache."""

@@ -1,0 +1,1 @@
+"""Layouts to scenes: one file for each figure, and the panels that they share."""

@@ -1,0 +1,1 @@
+"""Facts about chips as tables, each with its source."""

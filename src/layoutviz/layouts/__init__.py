@@ -1,0 +1,1 @@
+"""The layout algebra, and the encodings built on it."""

@@ -1,0 +1,207 @@
+"""The linear layout: the one representation that every figure draws.
+
+Each input (register, lane, warp, block; or offset, block) has a list of basis vectors, and an index maps
+to the xor of the bases of its set bits. With `lane: [[0,4],[0,8],[1,0]]`, lane 5 holds
+`[0,4] xor [1,0] = [1,4]`. A zero basis means copies.
+
+Two things that are not linear sit around that. Padding shifts offsets. And where a dimension is no power
+of two, the bases describe `tile`, the largest power-of-two tile that divides the shape, which repeats.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from math import prod
+from typing import Any
+
+from layoutviz.errors import LayoutError, times
+from layoutviz.layouts.base import MEMORY_INPUTS, REGISTER_INPUTS, Bases, Coord, Holder, Layout
+from layoutviz.layouts.gf2 import Span, all_combinations, combine, log2
+from layoutviz.limits import check_shape
+
+MAX_COPY_BITS = 16
+
+
+def power_of_two_tile(shape: Sequence[int]) -> Coord:
+    return tuple(size & -size for size in shape)
+
+
+def flatten(coord: Sequence[int], shape: Sequence[int], order: Sequence[int]) -> int:
+    """The index of `coord` when dimension `order[0]` runs fastest."""
+    index = 0
+    for dim in reversed(order):
+        index = index * shape[dim] + coord[dim]
+    return index
+
+
+def unflatten(index: int, shape: Sequence[int], order: Sequence[int]) -> Coord:
+    coord = [0] * len(shape)
+    for dim in order:
+        index, coord[dim] = divmod(index, shape[dim])
+    return tuple(coord)
+
+
+class LinearLayout(Layout):
+    """`inputs` gives the bases by name; inputs left out have none.
+
+    `order`, fastest dimension first, only says how repeats of the tile follow each other.
+    """
+
+    def __init__(
+        self,
+        shape: Sequence[int],
+        inputs: Mapping[str, Iterable[Sequence[int]]],
+        padding: Iterable[Sequence[int]] = (),
+        order: Sequence[int] | None = None,
+    ) -> None:
+        check_shape(shape)
+        self.shape = tuple(shape)
+        self.tile = power_of_two_tile(shape)
+        self.repeats = tuple(size // part for size, part in zip(shape, self.tile, strict=True))
+        self._row_major = tuple(reversed(range(len(shape))))
+        self.order = self._row_major if order is None else tuple(order)
+        names = MEMORY_INPUTS if "offset" in inputs else REGISTER_INPUTS
+        self.inputs = {name: tuple(tuple(basis) for basis in inputs.get(name, ())) for name in names}
+        self.pads = tuple((interval, amount) for interval, amount in padding)
+        for name, bases in self.inputs.items():
+            for basis in bases:
+                if len(basis) != len(shape) or any(
+                    not 0 <= index < size for index, size in zip(basis, self.tile, strict=True)
+                ):
+                    raise LayoutError(
+                        f"The {name} basis {list(basis)} does not lie in a {times(self.tile)} tile. "
+                        "Give a shape that holds every basis, with one number for each dimension."
+                    )
+        #: The bases as bit vectors: row-major indices into the tile.
+        self.vectors = {name: tuple(map(self.pack, bases)) for name, bases in self.inputs.items()}
+
+    @property
+    def bases(self) -> Bases:
+        return {name: [list(basis) for basis in bases] for name, bases in self.inputs.items()}
+
+    @property
+    def padding(self) -> list[list[int]]:
+        return [list(pair) for pair in self.pads]
+
+    @property
+    def in_memory(self) -> bool:
+        return "offset" in self.inputs
+
+    def pack(self, coord: Sequence[int]) -> int:
+        return flatten(coord, self.tile, self._row_major)
+
+    def unpack(self, vector: int) -> Coord:
+        return unflatten(vector, self.tile, self._row_major)
+
+    def span(self, *names: str) -> Span:
+        """What the named inputs reach; an index into it has the first input in its lowest bits."""
+        return Span(vector for name in names for vector in self.vectors[name])
+
+    @cached_property
+    def _whole_span(self) -> Span:
+        return self.span(*self.inputs)
+
+    @property
+    def covers_tensor(self) -> bool:
+        return self._whole_span.rank == log2(prod(self.tile))
+
+    @property
+    def copies(self) -> int:
+        """How many places hold each element that is held at all."""
+        return 1 << len(self._whole_span.kernel)
+
+    def size(self, name: str) -> int:
+        count = 1 << len(self.inputs.get(name, ()))
+        if name == "offset":
+            return self.padded(count * prod(self.repeats) - 1) + 1
+        return count * prod(self.repeats) if name == "register" else count
+
+    def padded(self, offset: int) -> int:
+        return offset + sum(offset // interval * amount for interval, amount in self.pads)
+
+    def offset(self, coord: Sequence[int]) -> int:
+        self._require(memory=True)
+        repeat, index = self._solve(coord)
+        if index is None:
+            raise LayoutError(f"No offset holds element {tuple(coord)}. Add the bases that reach it.")
+        inside = index & ((1 << len(self.inputs["offset"])) - 1)
+        if self.shape == self.tile:
+            return self.padded(inside)
+        # Repeats lie side by side, as in an array of the whole shape.
+        slot = self._in_repeat(unflatten(inside, self.tile, self.order), repeat)
+        return self.padded(flatten(slot, self.shape, self.order))
+
+    def element_at(self, offset: int) -> Coord | None:
+        self._require(memory=True)
+        if not 0 <= offset < self.size("offset"):
+            return None
+        plain = bisect_left(range(offset + 1), offset, key=self.padded) if self.pads else offset
+        if self.padded(plain) != offset:
+            return None
+        if self.shape == self.tile:
+            return self.unpack(combine(self.vectors["offset"], plain))
+        repeat, slot = self._split(unflatten(plain, self.shape, self.order))
+        inside = combine(self.vectors["offset"], flatten(slot, self.tile, self.order))
+        return self._in_repeat(self.unpack(inside), repeat)
+
+    def holders(self, coord: Sequence[int]) -> list[Holder]:
+        self._require(memory=False)
+        repeat, index = self._solve(coord)
+        if index is None:
+            return []
+        kernel = self._whole_span.kernel
+        if len(kernel) > MAX_COPY_BITS:
+            raise LayoutError(
+                f"Each element has 2^{len(kernel)} copies, past the limit of 2^{MAX_COPY_BITS}. "
+                "Give a larger shape or fewer zero bases."
+            )
+        earlier = flatten(repeat, self.repeats, self.order) << len(self.inputs["register"])
+        return sorted(self._holder(index ^ copy, earlier) for copy in all_combinations(kernel))
+
+    def element(self, holder: Holder) -> Coord:
+        self._require(memory=False)
+        vector = 0
+        for name, vectors in self.vectors.items():
+            vector ^= combine(vectors, getattr(holder, name))
+        repeat = unflatten(holder.register >> len(self.inputs["register"]), self.repeats, self.order)
+        return self._in_repeat(self.unpack(vector), repeat)
+
+    def to_json(self) -> dict[str, Any]:
+        repeats = (
+            {} if self.shape == self.tile else {"repeats": list(self.repeats), "order": list(self.order)}
+        )
+        return super().to_json() | repeats
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LinearLayout) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __repr__(self) -> str:
+        return f"LinearLayout({self.shape}, {self.bases}, padding={self.padding})"
+
+    @property
+    def _identity(self) -> tuple[object, ...]:
+        return self.shape, tuple(self.inputs.items()), self.pads, self.shape == self.tile or self.order
+
+    def _split(self, coord: Sequence[int]) -> tuple[Coord, Coord]:
+        """Which repeat of the tile an element is in, and where in it."""
+        repeat, inside = zip(*map(divmod, coord, self.tile), strict=True)
+        return repeat, inside
+
+    def _in_repeat(self, inside: Coord, repeat: Coord) -> Coord:
+        return tuple(
+            index + count * size for index, count, size in zip(inside, repeat, self.tile, strict=True)
+        )
+
+    def _solve(self, coord: Sequence[int]) -> tuple[Coord, int | None]:
+        repeat, inside = self._split(self._checked(coord))
+        return repeat, self._whole_span.solve(self.pack(inside))
+
+    def _holder(self, index: int, earlier_registers: int) -> Holder:
+        parts = {}
+        for name, bases in self.inputs.items():
+            index, parts[name] = divmod(index, 1 << len(bases))
+        parts["register"] += earlier_registers
+        return Holder(**parts)

@@ -1,0 +1,27 @@
+"""Every limit on input. docs/limits.md states them for users."""
+
+from collections.abc import Sequence
+from math import prod
+
+from layoutviz.errors import LayoutError, times
+
+MAX_DIMENSION = 1 << 20
+MAX_ELEMENTS = 1 << 40
+MAX_RANK = 8
+MAX_NESTING = 32
+MAX_FILE_BYTES = 64 << 20
+MAX_WARPS = 64
+
+
+def check_shape(shape: Sequence[int]) -> None:
+    """Refuse a tensor shape that is empty, not positive or past the limits."""
+    if not 1 <= len(shape) <= MAX_RANK:
+        raise LayoutError(f"A shape has 1 to {MAX_RANK} dimensions, not {len(shape)}. Write it as in 128 64.")
+    for size in shape:
+        if not 1 <= size <= MAX_DIMENSION:
+            shown = size if abs(size) < 10**30 else "that size"
+            raise LayoutError(
+                f"A dimension of {shown} is out of range. Use a size from 1 to {MAX_DIMENSION}."
+            )
+    if prod(shape) > MAX_ELEMENTS:
+        raise LayoutError(f"A {times(shape)} tensor is past the limit of 2^40 elements. Draw one tile of it.")

@@ -1,0 +1,1 @@
+"""Scenes to files: one file for each back end."""

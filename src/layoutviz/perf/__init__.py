@@ -1,0 +1,1 @@
+"""Benchmark files, sweeps and reports."""

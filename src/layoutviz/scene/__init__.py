@@ -1,0 +1,1 @@
+"""Drawing primitives, text measuring, placing and themes."""

@@ -1,0 +1,1 @@
+"""A figure's parameters, checked and resolved to layouts."""
