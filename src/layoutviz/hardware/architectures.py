@@ -1,0 +1,84 @@
+"""The chips, and the names that people call them by."""
+
+import re
+from typing import NamedTuple
+
+from layoutviz.errors import LayoutError, did_you_mean, shortened
+
+
+class Architecture(NamedTuple):
+    name: str
+    family: str
+    vendor: str
+    #: The wave sizes that the chip runs, the default first.
+    waves: tuple[int, ...]
+    #: The banks of shared memory that one wave sees.
+    banks: int
+
+
+def _nvidia(version: int) -> Architecture:
+    return Architecture(f"sm{version}", "nvidia", "nvidia", (32,), 32)
+
+
+# Each chip with its other names, oldest first. The members of an AMD family share their matrix
+# instructions and banks, so the first stands for all.
+_CHIPS = (
+    (Architecture("gfx908", "cdna1", "amd", (64,), 32), "cdna1 cdna mi100"),
+    (Architecture("gfx90a", "cdna2", "amd", (64,), 32), "cdna2 mi200 mi210 mi250 mi250x"),
+    (
+        Architecture("gfx942", "cdna3", "amd", (64,), 32),
+        "cdna3 gfx940 gfx941 mi300 mi300a mi300x mi308 mi308x mi325 mi325x",
+    ),
+    (Architecture("gfx950", "cdna4", "amd", (64,), 64), "cdna4 mi350 mi350x mi355 mi355x"),
+    (Architecture("gfx1100", "rdna3", "amd", (32, 64), 32), "rdna3 rdna3.5 gfx11 gfx11xx navi31 navi3x"),
+    (Architecture("gfx1200", "rdna4", "amd", (32, 64), 32), "rdna4 gfx12 gfx12xx navi48 navi4x"),
+    (Architecture("gfx1250", "cdna5", "amd", (32,), 64), "cdna5 gfx1251 mi400 mi450 mi450x mi455 mi455x"),
+    (_nvidia(75), "turing t4"),
+    (_nvidia(80), "ampere a100 a30 nvidia"),
+    (_nvidia(86), "a10 a40"),
+    (_nvidia(89), "ada l4 l40 l40s"),
+    (_nvidia(90), "hopper h100 h200 h800 h20 gh200"),
+    (_nvidia(100), "blackwell b100 b200 gb200"),
+    (_nvidia(103), "b300 gb300"),
+    (_nvidia(120), ""),
+)
+_UNLISTED_SM = (87, 88, 101, 107, 110, 121)
+_ADVICE = "Use gfx908, gfx90a, gfx942, gfx950, gfx1100, gfx1200, gfx1250, or sm75 and later."
+
+
+def architectures() -> list[Architecture]:
+    """AMD's chips and then NVIDIA's, each oldest first."""
+    return [chip for chip, _ in _CHIPS]
+
+
+def architecture(name: str | int) -> Architecture:
+    """The chip with that name: `942`, `gfx942`, `cdna3`, `mi300x`, `sm_90a`, `h100`, `cuda:80`."""
+    if isinstance(name, Architecture):
+        return name
+    if isinstance(name, bool) or not isinstance(name, str | int):
+        raise LayoutError(f"An architecture is a name, not a {type(name).__name__}. {_ADVICE}")
+    if isinstance(name, int) and abs(name) > 10**9:
+        raise LayoutError(f"No architecture has so large a number. {_ADVICE}")
+    word = _plain(str(name))
+    known = {alias: chip for chip, aliases in _CHIPS for alias in (chip.name, *aliases.split())}
+    for spelling in (word, f"gfx{word}"):
+        if spelling in known:
+            return known[spelling]
+    if member := re.fullmatch(r"(?:gfx)?(11[05]|120)[0-9x]", word):
+        return known["rdna4" if member[1] == "120" else "rdna3"]
+    if (sm := re.fullmatch(r"(?:sm)?([0-9]{2,3})[af]?", word)) and (
+        f"sm{sm[1]}" in known or int(sm[1]) in _UNLISTED_SM
+    ):
+        return _nvidia(int(sm[1]))
+    raise LayoutError(f"Unknown architecture {shortened(str(name))!r}.{did_you_mean(word, known)} {_ADVICE}")
+
+
+def sm_version(chip: Architecture) -> int:
+    """80 for sm80."""
+    return int(chip.name.removeprefix("sm"))
+
+
+def _plain(name: str) -> str:
+    """Without separators, Triton's back end in front, or target features such as `:xnack-` behind."""
+    word = re.sub(r"[\s_-]", "", name[:100].lower())
+    return re.sub(r"^(cuda:(sm)?|compute)", "sm", word.removeprefix("hip:")).partition(":")[0]

@@ -1,0 +1,188 @@
+"""Checks that all setups share, and refusals whose every suggestion has been tried.
+
+A setup's `resolve(request)` raises `Refusal(cause, fixes)` at the first thing that is wrong, with fixes
+that mend only that thing. `settle` then runs each fix through `resolve` and offers those that work. Where
+several things are wrong, it joins fixes ("-nonKDim 16 with K = 64") until the whole request resolves.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from operator import index
+from typing import Any, NamedTuple, TypeVar
+
+from layoutviz.errors import LayoutError, counted, listed, shortened
+from layoutviz.limits import MAX_DIMENSION, MAX_WARPS
+
+Request = TypeVar("Request", bound=NamedTuple)
+Setup = TypeVar("Setup")
+
+_MOST_OFFERED = 5
+_MOST_JOINED = 24
+_COUNT_WORDS = {1: "one", 2: "two", 3: "three"}
+
+
+class Fix(NamedTuple):
+    """What to tell the user, such as `-nonKDim 16`, `M = 64` or `no --scale`, and the fields that it sets."""
+
+    text: str
+    changes: Mapping[str, Any]
+
+    @property
+    def subject(self) -> str:
+        return self.text.removeprefix("no ").split()[0]
+
+
+class Refusal(LayoutError):
+    """A cause in whole sentences, with untried fixes, best first."""
+
+    def __init__(self, cause: str, fixes: Iterable[Fix] = ()) -> None:
+        super().__init__(cause)
+        self.fixes = list(fixes)
+
+
+class Flag(NamedTuple):
+    """A field of a request, and how the command line spells it."""
+
+    field: str
+    spelling: str
+
+    def set(self, value: object) -> Fix:
+        """The fix that gives the flag this value; None and False leave it out."""
+        if value is None or value is False:
+            return Fix(f"no {self.spelling}", {self.field: value})
+        return Fix(self.spelling if value is True else self.given(value), {self.field: value})
+
+    def given(self, value: object) -> str:
+        """`-warpsPerCTA 2 2`."""
+        return f"{self.spelling} {' '.join(map(str, value)) if isinstance(value, tuple) else value}"
+
+
+def settle(request: Request, resolve: Callable[[Request], Setup]) -> Setup:
+    """`resolve(request)`, or a LayoutError that offers only fixes that make it succeed."""
+    try:
+        return resolve(request)
+    except Refusal as refusal:
+        cause, fixes = str(refusal), refusal.fixes
+    routes = [[fix] for fix in fixes if _next_fixes(request, [fix], resolve) is None]
+    if not routes:
+        routes = [route for fix in fixes if (route := _completed(request, [fix], resolve))]
+    ways = [_worded(route) for route in routes]
+    offered = list(dict.fromkeys(sorted(ways, key=lambda way: way.count(" with "))))[:_MOST_OFFERED]
+    raise LayoutError(f"{cause} Use {listed(offered)}." if offered else cause)
+
+
+def _next_fixes(request: Request, route: list[Fix], resolve: Callable[[Request], object]) -> list[Fix] | None:
+    """None if the request resolves after these fixes; else what is proposed next."""
+    changes = {field: value for fix in route for field, value in fix.changes.items()}
+    try:
+        resolve(request._replace(**changes))
+    except Refusal as refusal:
+        return refusal.fixes
+    except LayoutError:
+        return []
+    return None
+
+
+def _completed(request: Request, route: list[Fix], resolve: Callable[[Request], object]) -> list[Fix]:
+    """The route with further fixes that make it work; empty if none are found."""
+    proposed = _next_fixes(request, route, resolve)
+    while proposed and len(route) < _MOST_JOINED:
+        outcomes = [
+            (fix, _next_fixes(request, [*route, fix], resolve)) for fix in proposed if fix not in route
+        ]
+        if not outcomes:
+            return []
+        fix, proposed = min(outcomes, key=lambda outcome: (outcome[1] is not None, not outcome[1]))
+        route = [*route, fix]
+    return route if proposed is None else []
+
+
+def _worded(route: list[Fix]) -> str:
+    return " with ".join({fix.subject: fix.text for fix in route}.values())
+
+
+def is_power_of_two(value: int) -> bool:
+    return value > 0 and value & (value - 1) == 0
+
+
+def powers_of_two_near(value: int) -> list[int]:
+    """The power of two at or below a number, and the one at or above it."""
+    below = 1 << (max(value, 1).bit_length() - 1)
+    return [below] if below >= value else [below, 2 * below]
+
+
+def numbers(
+    value: object, flag: Flag, example: tuple[int, ...], counts: Collection[int] = ()
+) -> tuple[int, ...]:
+    """Whole numbers, as many as the example has or as one of `counts` says."""
+    counts = counts or (len(example),)
+    found = None
+    try:
+        if not isinstance(value, str | bytes | Mapping | set | frozenset) and len(value) in counts:  # type: ignore[arg-type]
+            found = [_whole(item) for item in value]  # type: ignore[attr-defined]
+    except (TypeError, OverflowError):
+        pass
+    if found is None or None in found:
+        wanted = listed(_COUNT_WORDS.get(count, count) for count in counts)
+        cause = f"{flag.spelling} takes {wanted} whole numbers, not {_described(value)}."
+        raise Refusal(cause, [flag.set(example)])
+    return tuple(item for item in found if item is not None)
+
+
+def powers_of_two(
+    value: object, flag: Flag, example: tuple[int, ...], most: int = MAX_DIMENSION
+) -> tuple[int, ...]:
+    """As `numbers`, each a power of two up to `most`."""
+    sizes = numbers(value, flag, example)
+    for size in sizes:
+        if not is_power_of_two(size) or size > most:
+            fault = f"past the limit of {most}" if size > most else "not a power of two"
+            near = [powers_of_two_near(min(part, most)) for part in sizes]
+            fixes = [flag.set(tuple(choices[end] for choices in near)) for end in (0, -1)]
+            raise Refusal(f"In {flag.given(sizes)}, {size} is {fault}.", fixes)
+    return sizes
+
+
+def warp_grid(value: object, flag: Flag) -> tuple[int, ...]:
+    """Two powers of two that make at most MAX_WARPS warps."""
+    warps = rows, columns = powers_of_two(value, flag, (1, 4), MAX_WARPS)
+    if rows * columns > MAX_WARPS:
+        raise Refusal(
+            f"{flag.given(warps)} makes {counted(rows * columns, 'warp')}, past the limit of {MAX_WARPS}.",
+            [flag.set((MAX_WARPS // columns, columns)), flag.set((rows, MAX_WARPS // rows))],
+        )
+    return warps
+
+
+def one_of(value: object, flag: Flag, allowed: Collection[int]) -> int:
+    """A whole number from a short list."""
+    whole = _whole(value)
+    if whole is None or whole not in allowed:
+        nearest = sorted(allowed, key=lambda choice: abs(choice - (whole or 0)))
+        cause = f"{flag.spelling} is {listed(allowed)}, not {_described(value)}."
+        raise Refusal(cause, map(flag.set, nearest))
+    return whole
+
+
+def switch(value: object, flag: Flag) -> bool:
+    if not isinstance(value, int) or value not in (0, 1):
+        cause = f"{flag.field} is True or False, not {_described(value)}."
+        raise Refusal(cause, [flag.set(True), flag.set(False)])
+    return bool(value)
+
+
+def _whole(value: Any) -> int | None:
+    """Takes NumPy's integers too. Numbers too long to print count as none."""
+    try:
+        whole = index(value)
+    except TypeError:
+        return None
+    return None if isinstance(value, bool) or abs(whole) >= 10**30 else whole
+
+
+def _described(value: object) -> str:
+    if isinstance(value, tuple | list) and len(value) > 8:
+        return counted(len(value), "value")
+    try:
+        return shortened(repr(value))
+    except (ValueError, RecursionError):
+        return "a value too large to print"
