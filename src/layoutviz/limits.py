@@ -11,6 +11,14 @@ MAX_RANK = 8
 MAX_NESTING = 32
 MAX_FILE_BYTES = 64 << 20
 MAX_WARPS = 64
+MAX_BASES = 48  # of one input of a layout
+MAX_LANE_BASES = 6
+MAX_BLOCK_BASES = 6
+
+
+def check_rank_limit(rank: int) -> None:
+    if not 1 <= rank <= MAX_RANK:
+        raise LayoutError(f"A layout has 1 to {MAX_RANK} dimensions, not {rank}. Give one number for each.")
 
 
 def check_shape(shape: Sequence[int]) -> None:

@@ -1,0 +1,52 @@
+"""`dot_op`: operand A or B of a dot whose result has the parent's layout."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from layoutviz.errors import LayoutError
+from layoutviz.layouts.base import Coord
+from layoutviz.layouts.blocked import Blocked
+from layoutviz.layouts.checks import Vectors, check_one_of, check_power_of_two
+from layoutviz.layouts.linear import LinearLayout
+from layoutviz.layouts.mfma import Mfma
+from layoutviz.layouts.mma import Mma
+from layoutviz.layouts.tiling import Tiling, without_dimension
+from layoutviz.layouts.wmma import Wmma
+
+DotParent = Blocked | Mfma | Wmma | Mma
+
+
+class DotOperand(NamedTuple):
+    operand: int
+    parent: DotParent
+    k_width: int  # 0 for a blocked parent
+
+    @property
+    def family(self) -> str:
+        return f"dot_op of {self.parent.family}"
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        width = [f"kWidth {self.k_width}"] * bool(self.k_width)
+        return (f"operand {'B' if self.operand else 'A'}", *width, *self.parent.parameters)
+
+    def natural_shape(self) -> Coord:
+        tiling, _, cga = self._tiling([1] * len(self.parent.natural_shape()))
+        return tiling.whole_shape(cga)
+
+    def layout(self, shape: Sequence[int]) -> LinearLayout:
+        tiling, order, cga = self._tiling(shape)
+        return tiling.layout(shape, order, cga)
+
+    def _tiling(self, shape: Sequence[int]) -> tuple[Tiling, Coord, Vectors]:
+        check_one_of("opIdx", self.operand, (0, 1))
+        self.parent.layout(shape)  # the parent checks its own parameters, and the rank
+        if len(shape) < 2:
+            raise LayoutError("A dot operand has at least 2 dimensions, not 1. Give its parent two.")
+        if not isinstance(self.parent, Blocked):
+            check_power_of_two("kWidth", self.k_width)
+        elif self.k_width:
+            raise LayoutError(f"kWidth = {self.k_width} has no meaning with a blocked parent. Leave it out.")
+        k_dim = len(shape) - 1 - self.operand
+        tiling, order = self.parent.operand_tiling(k_dim, self.k_width, shape)
+        return tiling, order, without_dimension(self.parent.cga, k_dim)

@@ -1,0 +1,94 @@
+"""`nvmma_shared`: the swizzled buffers that NVIDIA's TMA writes and `wgmma` reads."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+from layoutviz.errors import LayoutError, times
+from layoutviz.layouts.base import Coord
+from layoutviz.layouts.checks import Vectors, check_one_of
+from layoutviz.layouts.linear import LinearLayout, flatten, unflatten
+from layoutviz.layouts.swizzled import Swizzled
+from layoutviz.layouts.tiling import Tiling, cga_phrases, cta_counts, cta_part, row_major
+from layoutviz.limits import check_shape
+
+_LARGEST_BOX_SIDE = 256  # elements that one TMA copy moves along a dimension
+_CORE_ROWS = 8
+
+
+class NvmmaShared(NamedTuple):
+    swizzle_bytes: int
+    element_bits: int
+    transposed: bool = False
+    fp4_padded: bool = False
+    cga: Vectors = ()
+
+    @property
+    def family(self) -> str:
+        return "nvmma_shared"
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return (
+            f"{self.swizzle_bytes}-byte swizzle" if self.swizzle_bytes else "no swizzle",
+            f"{self.element_bits}-bit elements",
+            *["transposed"] * self.transposed,
+            *["fp4Padded"] * self.fp4_padded,
+            *cga_phrases(self.cga),
+        )
+
+    def natural_shape(self) -> Coord | None:
+        self._check()
+        if not self.swizzle_bytes or any(len(basis) != 2 for basis in self.cga):
+            return None
+        core = (_CORE_ROWS, self._row_length)[:: -1 if self.transposed else 1]
+        return tuple(map(int.__mul__, core, cta_counts(self.cga, 2)))
+
+    def layout(self, shape: Sequence[int]) -> LinearLayout:
+        self._check()
+        check_shape(shape)
+        rank = len(shape)
+        part = cta_part(shape, self.cga)
+        box = [min(size, _LARGEST_BOX_SIDE) for size in part]
+        tiling = Tiling(rank)
+        if self.swizzle_bytes:
+            tiling.arrange({"offset": self._swizzled_box(box, part)})
+        else:
+            tiling.spread("offset", box, row_major(rank))
+        tiling.fit(shape, range(rank), self.cga)
+        return LinearLayout(shape, tiling.inputs, order=range(rank) if self.transposed else None)
+
+    @property
+    def _row_length(self) -> int:
+        return self.swizzle_bytes * 8 // self.element_bits // (2 if self.fp4_padded else 1)
+
+    def _swizzled_box(self, box: list[int], part: Coord) -> list[Coord]:
+        """The bases of one TMA box: one swizzle row wide, with all other dimensions as its rows."""
+        rank = len(box)
+        inner = 0 if self.transposed else rank - 1
+        box[inner] = self._row_length
+        flat = (prod(box[:-1]), box[-1])[:: -1 if self.transposed else 1]
+        if part[inner] < self._row_length or flat[0] < _CORE_ROWS:
+            raise LayoutError(
+                f"A {self.swizzle_bytes}-byte swizzle needs {_CORE_ROWS} rows of {self._row_length} "
+                f"contiguous elements in each CTA, but the buffer is {times(part)}. "
+                "Use a larger shape, or swizzlingByteWidth = 0."
+            )
+        width = self.swizzle_bytes * 8 // self.element_bits
+        swizzle = Swizzled(
+            128 // self.element_bits, 128 // self.swizzle_bytes, self.swizzle_bytes // 16, (1, 0)
+        )
+        core = swizzle.layout((_CORE_ROWS, width)).inputs["offset"]
+        if self.fp4_padded:  # of each 16 bytes, the last 8 are unused
+            core = tuple((row, column // 16 * 8 + column % 8) for row, column in core)
+        matrix = Tiling(2)
+        matrix.arrange({"offset": core})
+        matrix.fill("offset", flat, (0, 1))
+        order = (0, *row_major(rank)[:-1]) if self.transposed else row_major(rank)
+        return [unflatten(flatten(basis, flat, (1, 0)), box, order) for basis in matrix.inputs["offset"]]
+
+    def _check(self) -> None:
+        check_one_of("swizzlingByteWidth", self.swizzle_bytes, (0, 32, 64, 128))
+        check_one_of("elementBitWidth", self.element_bits, (8, 16, 32, 64))
+        if self.fp4_padded and self.element_bits != 8:
+            raise LayoutError("fp4Padded packs two values in a byte. Use elementBitWidth = 8.")

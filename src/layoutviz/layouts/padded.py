@@ -1,0 +1,68 @@
+"""`padded_shared`: a shared-memory layout with gaps after every so many elements."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from layoutviz.errors import LayoutError, times
+from layoutviz.layouts.base import Coord
+from layoutviz.layouts.checks import Vectors, bracketed, check_order, check_power_of_two, check_rank
+from layoutviz.layouts.linear import LinearLayout
+from layoutviz.layouts.shared_linear import SharedLinear
+from layoutviz.layouts.tiling import Tiling, cga_phrases, row_major
+from layoutviz.limits import check_shape
+
+
+class Padded(NamedTuple):
+    """Before padding, elements lie by `offset_bases` and `block_bases`; without those, plainly in `order`
+    (row-major if empty), split over CTAs by `cga`."""
+
+    pads: tuple[tuple[int, int], ...]  # interval and amount, in elements
+    order: Coord = ()
+    offset_bases: Vectors = ()
+    block_bases: Vectors = ()
+    cga: Vectors = ()
+    shape: Coord = ()  # where the text states one beside the order
+
+    @property
+    def family(self) -> str:
+        return "padded_shared"
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return (
+            *(f"padding {amount} after every {interval}" for interval, amount in self.pads),
+            *[f"order {bracketed(self.order)}"] * bool(self.order),
+            *cga_phrases(self.cga or self.block_bases),
+        )
+
+    def natural_shape(self) -> Coord | None:
+        return self.shape or SharedLinear(self.offset_bases, self.block_bases).natural_shape()
+
+    def layout(self, shape: Sequence[int]) -> LinearLayout:
+        self._check_pads()
+        check_shape(shape)
+        if self.offset_bases or self.block_bases:
+            plain = SharedLinear(self.offset_bases, self.block_bases).layout(shape)
+            return LinearLayout(shape, plain.inputs, self.pads)
+        order = self.order or row_major(len(shape))
+        check_rank(self.family, len(order), shape)
+        check_order(order, len(order))
+        if self.shape and tuple(self.shape) != tuple(shape):
+            check_shape(self.shape)
+            raise LayoutError(
+                f"The layout states the shape {times(self.shape)}, but the tensor is {times(shape)}. "
+                "Make the two the same."
+            )
+        tiling = Tiling(len(shape))
+        tiling.inputs["offset"] = []
+        tiling.fit(shape, order, self.cga)
+        return LinearLayout(shape, tiling.inputs, self.pads, order)
+
+    def _check_pads(self) -> None:
+        if not self.pads:
+            raise LayoutError("A padded layout has no padding. Give an interval and an amount, as in 64:+4.")
+        for interval, amount in self.pads:
+            check_power_of_two("The padding interval", interval)
+            check_power_of_two("The padding amount", amount)
+        if len(dict(self.pads)) < len(self.pads):
+            raise LayoutError("A padding interval is given twice. Give each interval once.")
