@@ -51,3 +51,4 @@ class Command(NamedTuple):
     operands: tuple[Operand, ...] = ()
     draws: bool = True
     embeddable: bool = True  # false for what a manifest, a docs page or `layoutviz.figure` must not start
+    wants_output: bool = False  # the function also takes `output`: the file to be written, or None

@@ -67,6 +67,8 @@ class Figure(ABC):
 
     #: The formats that this kind of figure has.
     formats: tuple[str, ...]
+    #: False where the command line writes a file only when asked to.
+    saves_by_default = True
 
     def __init__(self, summary: str, alt_text: str, notes: Sequence[str] = (), failure: str = "") -> None:
         #: What the command line prints: the parameters and any verdict.

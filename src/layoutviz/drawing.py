@@ -1,0 +1,29 @@
+"""What a figure hands to the back ends: its pages, and the layouts and findings behind them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from layoutviz.layouts.base import Layout
+from layoutviz.scene.page import Page
+
+
+class Phased(Protocol):
+    """An access whose phases the HTML page can step through; analysis.access.AccessCost is one."""
+
+    @property
+    def ideal_cycles(self) -> int: ...
+
+    def phase(self, index: int) -> Any: ...
+
+
+class Drawing(NamedTuple):
+    kind: str  # the JSON's "figure"
+    summary: Sequence[str]  # lines for the terminal
+    alt_text: str
+    pages: Callable[[], Sequence[Page]]  # called only for formats that show a picture
+    layouts: Mapping[str, Layout]  # the JSON's "layouts"
+    facts: Mapping[str, Any] = {}  # the rest of the JSON
+    details: Mapping[str, Layout] = {}  # layouts that only panels show, such as one instruction's
+    accesses: Sequence[tuple[Phased, int]] = ()  # each with the index of the phase that is drawn
+    notes: Sequence[str] = ()
+    failure: str = ""

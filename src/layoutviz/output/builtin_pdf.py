@@ -1,0 +1,103 @@
+"""Scenes as a PDF through ReportLab, for machines without TeX."""
+
+from collections.abc import Sequence
+from functools import cache
+from io import BytesIO
+
+from reportlab.lib.colors import HexColor
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import FILL_NON_ZERO, Canvas
+from reportlab.pdfgen.pathobject import PDFPathObject
+
+from layoutviz.output import batches
+from layoutviz.output.glyphs import missing_glyph
+from layoutviz.scene.primitives import Group, Line, Rect, Scene, Text
+from layoutviz.scene.text import printable
+from layoutviz.scene.theme import STROKES, palette
+
+_FONT_SCALE = 0.86  # Vera runs wider than cmss; squeezing settles the rest
+_STAND_INS = {0x2192: "->"}
+
+
+@cache
+def _font(bold: bool) -> TTFont:
+    name = "VeraBd" if bold else "Vera"
+    font = TTFont(f"layoutviz-{name}", f"{name}.ttf")
+    pdfmetrics.registerFont(font)
+    return font
+
+
+def builtin_pdf(scenes: Sequence[Scene], theme: str) -> bytes:
+    colours = {name: f"#{value}" for name, value in palette(theme).items()}
+    file = BytesIO()
+    # Naming our font here keeps ReportLab from listing Helvetica, which it does not embed.
+    canvas = Canvas(file, invariant=1, pageCompression=1, initialFontName=_font(False).fontName)
+    canvas.setCreator("layoutviz")
+    canvas.setTitle("")
+    canvas.setAuthor("")
+    canvas.setSubject("")
+    for scene in scenes:
+        canvas.setPageSize((scene.width, scene.height))
+        canvas.setFillColor(HexColor(colours["paper"]))
+        canvas.rect(0, 0, scene.width, scene.height, stroke=0, fill=1)
+        canvas.translate(0, scene.height)
+        for group in scene.groups:
+            _group(canvas, group, colours)
+        canvas.showPage()
+    canvas.save()
+    return file.getvalue()
+
+
+def _path(canvas: Canvas, shapes: Sequence[Rect | Line]) -> PDFPathObject:
+    path: PDFPathObject = canvas.beginPath()
+    for shape in shapes:
+        if isinstance(shape, Rect) or shape.closed:
+            path.rect(shape.x, -shape.y, shape.width, -shape.height)
+        else:
+            path.moveTo(shape.x, -shape.y)
+            path.lineTo(shape.x + shape.width, -shape.y - shape.height)
+    return path
+
+
+def _group(canvas: Canvas, group: Group, colours: dict[str, str]) -> None:
+    for rects in batches.fills(group):
+        path = _path(canvas, rects)
+        canvas.setFillColor(HexColor(colours[rects[0].colours[0]]))
+        canvas.drawPath(path, stroke=0, fill=1, fillMode=FILL_NON_ZERO)
+        for stripe in batches.stripes(rects):
+            canvas.saveState()
+            canvas.clipPath(path, stroke=0, fill=0)
+            canvas.setStrokeColor(HexColor(colours[stripe.colour]))
+            canvas.setLineWidth(stripe.line_width)
+            canvas.setDash([stripe.dash, stripe.space], stripe.phase)
+            canvas.line(stripe.x, -stripe.y, stripe.x + stripe.reach, -stripe.y - stripe.reach)
+            canvas.restoreState()
+    for lines in batches.strokes(group):
+        stroke = STROKES[lines[0].stroke]
+        canvas.setStrokeColor(HexColor(colours[stroke.colour]))
+        canvas.setLineWidth(stroke.width)
+        canvas.drawPath(_path(canvas, lines), stroke=1, fill=0)
+    for texts in batches.labels(group):
+        canvas.setFillColor(HexColor(colours[texts[0].colour]))
+        _texts(canvas, texts)
+
+
+def _texts(canvas: Canvas, texts: list[Text]) -> None:
+    font, size = _font(texts[0].bold), texts[0].size * _FONT_SCALE
+    writer = canvas.beginText()
+    writer.setFont(font.fontName, size)
+    for text in texts:
+        content = printable(text.text).translate(_STAND_INS)
+        for char in content:
+            if ord(char) not in font.face.charToGlyph:
+                raise missing_glyph(char, text.text, "The built-in PDF writer")
+        natural = font.stringWidth(content, size)
+        squeeze = min(1.0, text.width / natural) if natural else 1.0
+        lead = text.lead * natural * squeeze / text.width if natural else 0.0
+        if text.turned:
+            writer.setTextTransform(0, squeeze, -1, 0, text.x, -text.y - lead)
+        else:
+            writer.setTextTransform(squeeze, 0, 0, 1, text.x - lead, -text.y)
+        writer.textOut(content)
+    canvas.drawText(writer)

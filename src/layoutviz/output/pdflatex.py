@@ -1,0 +1,72 @@
+"""A TeX document to a PDF, and what to say when that fails."""
+
+import os
+import re
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from layoutviz.errors import RenderError
+from layoutviz.files import reason, write_whole
+from layoutviz.output.tex_format import preloaded_format
+from layoutviz.output.tex_process import JOB, run_tex, transcript
+
+INSTALL_TEX = "Install TeX with TikZ (on Debian or Ubuntu: apt install texlive-latex-base texlive-pictures)"
+
+_BEGIN = "\\begin{document}"
+_MISSING = re.compile(r"File `([^']+\.(?:sty|cls|tex|def))' not found|can't find the format file `([^']+)'")
+
+
+class IncompleteTeXError(RenderError):
+    """pdflatex is there, but not a package that we need."""
+
+
+def find_pdflatex() -> str | None:
+    program = shutil.which("pdflatex")
+    return program and os.path.abspath(program)
+
+
+def typeset(program: str, document: str, *, own_templates: bool, log: Path | None) -> bytes:
+    try:
+        with tempfile.TemporaryDirectory(prefix="layoutviz-", ignore_cleanup_errors=True) as name:
+            folder = Path(name)
+            pdf = folder / f"{JOB}.pdf"
+            # A user's preamble may do what a format cannot hold, such as opening files.
+            if own_templates and _typeset_preloaded(program, document, folder) and pdf.is_file():
+                return pdf.read_bytes()
+            if run_tex(program, document, folder) and pdf.is_file() and pdf.stat().st_size:
+                return pdf.read_bytes()
+            raise _failure(transcript(folder), own_templates, log)
+    except OSError as error:
+        raise RenderError(
+            f"Cannot use a temporary folder for pdflatex: {reason(error)}. Free some space, or set TMPDIR."
+        ) from None
+
+
+def _typeset_preloaded(program: str, document: str, folder: Path) -> bool:
+    preamble, begin, body = document.partition(_BEGIN)
+    format_file = preloaded_format(program, preamble, folder)
+    return format_file is not None and run_tex(program, begin + body, folder, [f"-fmt={format_file}"])
+
+
+def _failure(text: str, own_templates: bool, log: Path | None) -> RenderError:
+    if own_templates and (missing := _MISSING.search(text)):
+        return IncompleteTeXError(f"pdflatex cannot find {missing[1] or missing[2]}. {INSTALL_TEX}")
+    lines = text.splitlines()
+    errors = [at for at, line in enumerate(lines) if line.startswith("!")]
+    shown = lines[errors[0] : errors[0] + 8] if errors else lines[-8:]
+    context = [at for at, line in enumerate(shown) if re.match(r"l\.\d+ ", line)]
+    quoted = "".join(
+        f"\n  {line[:200]}" for line in shown[: context[0] + 2 if context else None] if line.strip()
+    )
+    kept = ""
+    with suppress(OSError, RenderError):
+        if log is None:
+            handle, name = tempfile.mkstemp(prefix="layoutviz-", suffix=".log")
+            os.close(handle)
+            log = Path(name)
+        write_whole(log, text.encode())
+        kept = f"TeX's log is in {log}. "
+    fix = "Use --engine builtin to draw without TeX." if own_templates else "Check the files in --templates."
+    return RenderError(f"pdflatex failed:{quoted}\n{kept}{fix}")

@@ -1,0 +1,84 @@
+"""A drawing as a Figure: picks the back end for each format, and imports only that one."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from layoutviz.drawing import Drawing
+from layoutviz.errors import RenderError
+from layoutviz.output.figure import Figure, RenderOptions
+from layoutviz.scene.page import Page, compose
+from layoutviz.scene.primitives import Scene
+
+
+class SceneFigure(Figure):
+    formats = ("pdf", "svg", "png", "tex", "tikz", "html", "txt", "json")
+
+    def __init__(self, drawing: Drawing) -> None:
+        super().__init__("\n".join(drawing.summary), drawing.alt_text, drawing.notes, drawing.failure)
+        self.drawing = drawing
+
+    @cached_property
+    def _pages(self) -> Sequence[Page]:
+        return self.drawing.pages()
+
+    @property
+    def panels(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(panel.name for page in self._pages for panel in page.panels))
+
+    def scenes(self, most: int | None = None) -> list[Scene]:
+        """A scene for each page that has a wanted panel. Another title replaces the first page's."""
+        title, only = self._look.title, self._look.panels
+        pages = [page for page in self._pages if not only or any(panel.name in only for panel in page.panels)]
+        if most is not None and len(pages) > most:
+            self._note(f"This format holds the first of {len(pages)} pages. Use .pdf or .html for all.")
+        return [
+            compose(page, title if index == 0 or not title else None, only)
+            for index, page in enumerate(pages[:most])
+        ]
+
+    def _render(self, format: str, options: RenderOptions) -> bytes:
+        if format == "pdf":
+            return self._pdf(self.scenes(), options)
+        if format == "png":
+            from layoutviz.output.png import check_pixels, png
+
+            scenes = self.scenes(1)
+            check_pixels(scenes[0], options.dpi)
+            return png(self._pdf(scenes, options), options.dpi)
+        return self._text(format, options).encode(errors="replace")
+
+    def _text(self, format: str, options: RenderOptions) -> str:
+        theme = self._look.theme
+        if format == "svg":
+            from layoutviz.output.svg import svg
+
+            return svg(self.scenes(1)[0], theme, self.alt_text)
+        if format == "json":
+            from layoutviz.output.json_export import json_export
+
+            return json_export(self.drawing)
+        from layoutviz.output import tikz
+
+        if format == "tikz":
+            return tikz.fragment(self.scenes(1)[0], theme, options.templates)
+        return tikz.document(self.scenes(), theme, options.templates)
+
+    def _pdf(self, scenes: list[Scene], options: RenderOptions) -> bytes:
+        if options.engine != "builtin":
+            from layoutviz.output import pdflatex, tikz
+
+            try:
+                if (program := pdflatex.find_pdflatex()) is None:
+                    raise pdflatex.IncompleteTeXError(f"pdflatex is not on the PATH. {pdflatex.INSTALL_TEX}")
+                document = tikz.document(scenes, self._look.theme, options.templates)
+                own_templates = options.templates is None
+                return pdflatex.typeset(program, document, own_templates=own_templates, log=options.log)
+            except pdflatex.IncompleteTeXError as problem:
+                if options.engine == "pdflatex":
+                    raise RenderError(f"{problem}, or use --engine builtin.") from None
+                self._note(f"{problem} for TeX's fonts; the built-in PDF writer was used.")
+        from layoutviz.output.builtin_pdf import builtin_pdf
+
+        if options.templates is not None:
+            self._note("--templates has no effect on the built-in PDF writer.")
+        return builtin_pdf(scenes, self._look.theme)

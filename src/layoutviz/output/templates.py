@@ -1,0 +1,61 @@
+"""Finding and rendering templates. A user's folder overrides ours by name."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from layoutviz.errors import LayoutError, shortened
+from layoutviz.files import read_text
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+_PACKAGE = Path(__file__).parents[1]
+#: Inside the package when installed from a wheel, at the top of the project in a checkout.
+BUILT_IN = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1] / "templates"
+
+
+def template_text(name: str, overrides: Path | None) -> str:
+    return read_text(overrides / name if overrides and (overrides / name).is_file() else BUILT_IN / name)
+
+
+def _new_environment(overrides: Path | None) -> "Environment":
+    from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FunctionLoader(lambda name: (template_text(name, overrides), name, None)),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        autoescape=lambda name: name is not None and ".html" in name,
+    )
+    environment.globals["verbatim"] = lambda name: template_text(name, overrides)
+    environment.filters["braced"] = lambda text: f"{{{text}}}"
+    return environment
+
+
+@cache
+def _built_in_environment() -> "Environment":
+    return _new_environment(None)
+
+
+def render(name: str, overrides: Path | None, **variables: Any) -> str:
+    if overrides is None:
+        return _built_in_environment().get_template(name).render(variables)
+    try:
+        return _new_environment(overrides).get_template(name).render(variables)
+    except Exception as error:  # a user's template can raise anything
+        raise LayoutError(
+            f"The template {_place(error, overrides)} is broken: {shortened(str(error), 200).rstrip('.')}. "
+            "Mend it, or leave out --templates."
+        ) from None
+
+
+def _place(error: Exception, overrides: Path) -> str:
+    from traceback import extract_tb
+
+    for frame in reversed(extract_tb(error.__traceback__)):
+        if not Path(frame.filename).is_absolute() and (overrides / frame.filename).is_file():
+            return f"{overrides / frame.filename}, line {frame.lineno},"
+    return f"in {overrides}"

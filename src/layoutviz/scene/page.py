@@ -1,0 +1,128 @@
+"""A page: title, parameters, panels, legend and footnotes, put together as one scene."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from layoutviz.scene.box import Box, column, flow, lines, paragraph
+from layoutviz.scene.primitives import HEADING, NORMAL, SMALL, TITLE, Rect, Scene
+from layoutviz.scene.text import text_width, wrap
+
+MAX_SIDE = 1300
+MARGIN = 12
+PANEL_GAP = 22
+_ROW_WIDTHS = (1000, MAX_SIDE - 2 * MARGIN)
+_LEAST_TEXT_WIDTH = 250
+_SEPARATOR = "  ·  "
+
+
+class Key(NamedTuple):
+    """One entry of the legend: a swatch with these colours and this edge, or dots with neither."""
+
+    text: str
+    colours: tuple[str, ...] = ()
+    stroke: str = ""
+
+
+class Spot(NamedTuple):
+    """Room for a panel at (x, y) from another panel's top left corner."""
+
+    host: str
+    x: float
+    y: float
+
+
+class Panel(NamedTuple):
+    name: str
+    box: Box
+    keys: Sequence[Key] = ()
+    spot: Spot | None = None
+    starts_row: bool = False
+
+
+class Page(NamedTuple):
+    title: str
+    parameters: Sequence[str]
+    panels: Sequence[Panel]
+    footnotes: Sequence[str] = ()
+
+
+def headed(heading: str, body: Box, remark: str = "") -> Box:
+    """`body` under a heading and a grey remark."""
+    width = max(body.width, 170)
+    words = [paragraph(heading, width, HEADING, bold=True), paragraph(remark, width, SMALL, "muted")]
+    return column([column(words, 3), body], 7)
+
+
+def dots(box: Box, x: float, y: float, across: bool) -> None:
+    """The sign for what is left out, centred on (x, y)."""
+    for step in (-2.6, 0, 2.6):
+        box.add(Rect(x - 0.6 + step * across, y - 0.6 + step * (not across), 1.2, 1.2, ("muted",)))
+
+
+def compose(page: Page, title: str | None = None, only: Collection[str] = ()) -> Scene:
+    """The page's scene. An empty `title` leaves out the title and parameters; `only` picks panels."""
+    panels = [panel for panel in page.panels if panel.name in only] or page.panels
+    title = page.title if title is None else title
+    for row_width in _ROW_WIDTHS:
+        body = _arrange(panels, row_width)
+        width = max(body.width, _LEAST_TEXT_WIDTH if only else 1.7 * _LEAST_TEXT_WIDTH)
+        heading = [paragraph(title, width, TITLE, bold=True), _parameters(page.parameters, width)]
+        keys = dict.fromkeys(key for panel in panels for key in panel.keys)
+        notes = [paragraph(note, width, SMALL, "muted") for note in page.footnotes]
+        foot = [flow((_key(key, width) for key in keys), width, 11, 4, "legend"), column(notes, 3, "notes")]
+        whole = column([column(heading if title else [], 4, "title"), body, column(foot, 7)], 12)
+        if whole.height + 2 * MARGIN <= MAX_SIDE:
+            break
+    scene = whole.scene(MARGIN)
+    return (
+        scene
+        if max(scene.width, scene.height) <= MAX_SIDE
+        else _without_last_panel(page, title, panels, scene)
+    )
+
+
+def _without_last_panel(page: Page, title: str, panels: Sequence[Panel], too_large: Scene) -> Scene:
+    if len(panels) == 1:
+        return too_large
+    note = f"No room for one more panel: draw it with --panels {panels[-1].name}."
+    return compose(page._replace(panels=panels[:-1], footnotes=[*page.footnotes, note]), title)
+
+
+def _arrange(panels: Sequence[Panel], width: float) -> Box:
+    boxes = {}
+    for panel in panels:
+        boxes[panel.name] = Box(panel.name)
+        boxes[panel.name].put_corner(panel.box, 0, 0)
+    rows: list[list[Box]] = [[]]
+    for panel in panels:
+        if panel.spot and panel.spot.host in boxes:
+            boxes[panel.spot.host].put_corner(boxes[panel.name], panel.spot.x, panel.spot.y)
+            continue
+        if panel.starts_row:
+            rows.append([])
+        rows[-1].append(boxes[panel.name])
+    return column((flow(row, width, PANEL_GAP, 16) for row in rows), 16)
+
+
+def _parameters(phrases: Iterable[str], width: float) -> Box:
+    rows: list[str] = []
+    for phrase in phrases:
+        for part in wrap(phrase, width, NORMAL):
+            if rows and text_width(rows[-1] + _SEPARATOR + part, NORMAL) <= width:
+                rows[-1] += _SEPARATOR + part
+            else:
+                rows.append(part)
+    return lines(rows, NORMAL, "muted")
+
+
+def _key(key: Key, width: float) -> Box:
+    box = Box()
+    box.cover(0, 0, 13, 9)
+    if key.colours:
+        box.add(Rect(0, 0, 13, 9, key.colours))
+    if key.stroke:
+        box.frame(0, 0, 13, 9, key.stroke)
+    if not key.colours and not key.stroke:
+        dots(box, 6.5, 4.5, across=True)
+    box.put(paragraph(key.text, width - 17, SMALL), 17, 1.5)
+    return box

@@ -1,0 +1,76 @@
+"""Colours and strokes by name. Scenes hold only the names, so a theme or a LaTeX author can change them."""
+
+from functools import cache
+from typing import NamedTuple
+
+HUES = 16
+TINTS = 4
+
+# Light enough for dark text; neighbours differ along blue-yellow, which colour-blind readers keep.
+_HUES = ("8FBAE6", "F2B58A", "94D3B8", "CFB0E1", "EFE08F", "F4AFC0", "A9E0EE", "C3C99A")
+_GREYS = ("D9D9D9", "969696", "ADADAD", "EBEBEB", "C2C2C2", "8C8C8C", "A3A3A3", "E0E0E0")
+_BASE = {
+    "light": "paper FFFFFF ink 1D2733 muted 5A6877 rule 9AA5B1 blank EDF0F3 good 1B7F4B bad C0352B "
+    "mark FFC533 onmark 1D2733 active 24599A onactive FFFFFF",
+    "dark": "paper 161B22 ink EEF2F6 muted A9B4C0 rule 66727F blank 262D36 good 56D390 bad FF8178 "
+    "mark FFC533 onmark 161B22 active DCEBFF onactive 161B22",
+    "print": "paper FFFFFF ink 000000 muted 404040 rule 808080 blank F7F7F7 good 595959 bad 000000 "
+    "mark 1A1A1A onmark FFFFFF active 1A1A1A onactive FFFFFF",
+}
+_SERIES = {
+    "light": "0072B2 D55E00 009E73 9B59B6 C99700 CC6699 3FA7DC 6B7A2A",
+    "dark": "6DB6F2 F59A5B 4FD1A5 C79BE8 EBD05A F293B8 8FE0F2 B5C26B",
+    "print": "000000 8C8C8C 4D4D4D B3B3B3 262626 999999 666666 C4C4C4",
+}
+
+
+class Stroke(NamedTuple):
+    colour: str
+    width: float
+
+
+STROKES = {
+    "grid": Stroke("paper", 0.3),
+    "gap": Stroke("paper", 0.9),
+    "rule": Stroke("rule", 0.5),
+    "edge": Stroke("ink", 0.4),
+    "outline": Stroke("ink", 1.1),
+}
+
+
+def hue(index: int) -> str:
+    return f"hue{index % HUES}"
+
+
+def pale(index: int) -> str:
+    return f"{hue(index)}pale"
+
+
+def tint(index: int, step: int) -> str:
+    """Ever lighter steps of one hue, for groups of lanes within a warp."""
+    return f"{hue(index)}tint{step % TINTS}"
+
+
+def _mix(colour: str, other: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(colour), bytes.fromhex(other), strict=True)
+    return bytes(round(own + (theirs - own) * share) for own, theirs in pairs).hex().upper()
+
+
+@cache
+def palette(theme: str) -> dict[str, str]:
+    """Each colour name's `RRGGBB`."""
+    words = _BASE[theme].split()
+    colours = dict(zip(words[::2], words[1::2], strict=True))
+    colours |= {f"series{index}": colour for index, colour in enumerate(_SERIES[theme].split())}
+    paper = colours["paper"]
+    first = _GREYS if theme == "print" else _HUES
+    deeper = [_mix(first[(index + 3) % len(first)], "707070", 0.33) for index in range(len(first))]
+    for index, colour in enumerate([*first, *deeper]):
+        if theme == "dark":
+            colour = _mix(colour, paper, 0.52)
+        colours[hue(index)] = colour
+        colours[pale(index)] = _mix(colour, paper, 0.45)
+        strongest = "A6A6A6" if theme == "print" else colour
+        for step, share in enumerate((0.08, 0.62, 0.35, 0.83)):
+            colours[tint(index, step)] = _mix(strongest, paper, share)
+    return colours
