@@ -15,6 +15,9 @@ class Architecture(NamedTuple):
     #: The banks of shared memory that one wave sees.
     banks: int
 
+    def __str__(self) -> str:
+        return self.name
+
 
 def _nvidia(version: int) -> Architecture:
     return Architecture(f"sm{version}", "nvidia", "nvidia", (32,), 32)
@@ -51,7 +54,7 @@ def architectures() -> list[Architecture]:
     return [chip for chip, _ in _CHIPS]
 
 
-def architecture(name: str | int) -> Architecture:
+def architecture(name: str | int | Architecture) -> Architecture:
     """The chip with that name: `942`, `gfx942`, `cdna3`, `mi300x`, `sm_90a`, `h100`, `cuda:80`."""
     if isinstance(name, Architecture):
         return name

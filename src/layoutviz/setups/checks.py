@@ -10,10 +10,12 @@ from operator import index
 from typing import Any, NamedTuple, TypeVar
 
 from layoutviz.errors import LayoutError, counted, listed, shortened
+from layoutviz.layouts.gf2 import is_power_of_two
 from layoutviz.limits import MAX_DIMENSION, MAX_WARPS
 
 Request = TypeVar("Request", bound=NamedTuple)
 Setup = TypeVar("Setup")
+Found = TypeVar("Found")
 
 _MOST_OFFERED = 5
 _MOST_JOINED = 24
@@ -25,10 +27,6 @@ class Fix(NamedTuple):
 
     text: str
     changes: Mapping[str, Any]
-
-    @property
-    def subject(self) -> str:
-        return self.text.removeprefix("no ").split()[0]
 
 
 class Refusal(LayoutError):
@@ -56,25 +54,36 @@ class Flag(NamedTuple):
         return f"{self.spelling} {' '.join(map(str, value)) if isinstance(value, tuple) else value}"
 
 
+WARPS_PER_CTA = Flag("warps_per_cta", "-warpsPerCTA")
+WAVE_SIZE = Flag("wave_size", "--waveSize")
+BROADCAST = Flag("broadcast", "--broadcast")
+
+
 def settle(request: Request, resolve: Callable[[Request], Setup]) -> Setup:
     """`resolve(request)`, or a LayoutError that offers only fixes that make it succeed."""
     try:
         return resolve(request)
     except Refusal as refusal:
         cause, fixes = str(refusal), refusal.fixes
-    routes = [[fix] for fix in fixes if _next_fixes(request, [fix], resolve) is None]
-    if not routes:
-        routes = [route for fix in fixes if (route := _completed(request, [fix], resolve))]
-    ways = [_worded(route) for route in routes]
-    offered = list(dict.fromkeys(sorted(ways, key=lambda way: way.count(" with "))))[:_MOST_OFFERED]
+    routes = [route for fix in fixes if (route := _completed(request, [fix], resolve))]
+    # Joined fixes are harder to follow, so beside single ones only the best is offered.
+    if any(len(route) == 1 for route in routes):
+        routes = [route for route in routes if len(route) == 1 or route[0] == fixes[0]]
+    ways = list(dict.fromkeys(tuple(_worded(route).split(" with ")) for route in routes))
+    offered = [
+        f"{way[0]} with {' and '.join(way[1:])}" if way[1:] else way[0]
+        for place, way in enumerate(ways)
+        if not any(
+            set(other) < set(way) or (set(other) == set(way) and other in ways[:place]) for other in ways
+        )
+    ][:_MOST_OFFERED]
     raise LayoutError(f"{cause} Use {listed(offered)}." if offered else cause)
 
 
 def _next_fixes(request: Request, route: list[Fix], resolve: Callable[[Request], object]) -> list[Fix] | None:
     """None if the request resolves after these fixes; else what is proposed next."""
-    changes = {field: value for fix in route for field, value in fix.changes.items()}
     try:
-        resolve(request._replace(**changes))
+        resolve(request._replace(**together(*route).changes))
     except Refusal as refusal:
         return refusal.fixes
     except LayoutError:
@@ -96,12 +105,14 @@ def _completed(request: Request, route: list[Fix], resolve: Callable[[Request], 
     return route if proposed is None else []
 
 
-def _worded(route: list[Fix]) -> str:
-    return " with ".join({fix.subject: fix.text for fix in route}.values())
+def _worded(route: Iterable[Fix]) -> str:
+    """A later word on a flag or dimension replaces an earlier one."""
+    parts = (part for fix in route for part in fix.text.split(" with "))
+    return " with ".join({part.removeprefix("no ").split()[0]: part for part in parts}.values())
 
 
-def is_power_of_two(value: int) -> bool:
-    return value > 0 and value & (value - 1) == 0
+def together(*fixes: Fix) -> Fix:
+    return Fix(_worded(fixes), {field: value for fix in fixes for field, value in fix.changes.items()})
 
 
 def powers_of_two_near(value: int) -> list[int]:
@@ -168,6 +179,14 @@ def switch(value: object, flag: Flag) -> bool:
         cause = f"{flag.field} is True or False, not {_described(value)}."
         raise Refusal(cause, [flag.set(True), flag.set(False)])
     return bool(value)
+
+
+def looked_up(value: Any, flag: Flag, look_up: Callable[[Any], Found], usual: Iterable[object]) -> Found:
+    """`look_up(value)`; an unknown name is refused with those of the `usual` values that work here."""
+    try:
+        return look_up(value)
+    except LayoutError as error:
+        raise Refusal(str(error).rpartition(" Use ")[0], map(flag.set, usual)) from None
 
 
 def _whole(value: Any) -> int | None:
