@@ -106,7 +106,7 @@ def _unscaled(dot: Dot, offer: list[Option]) -> Choice | None:
     if len(set(usual.k_widths)) > 1:
         return Choice(usual, usual.k_widths)  # no one permutation suits operands that lie differently
     for width, group in _packings(dot, offer, usual):
-        if width not in _TRITON_K_WIDTHS.get(usual.chip.family, dot.k_widths):
+        if width not in (*usual.k_widths, *_TRITON_K_WIDTHS.get(usual.chip.family, dot.k_widths)):
             continue
         held = width * group
         # One vector may feed several instructions; several vectors feed exactly one.
