@@ -1,0 +1,190 @@
+"""The cost of reading or writing a shared layout from a register layout, over all of a warp's accesses."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+from layoutviz.analysis.cost import AccessCost, Request, narrowed
+from layoutviz.analysis.placement import PhaseCounter, Placement, Tally
+from layoutviz.analysis.walk import Holding, Walk, exchanging_walk, plain_walk
+from layoutviz.errors import LayoutError, counted, listed, times
+from layoutviz.hardware.architectures import Architecture
+from layoutviz.hardware.banks import Op, doubts, exchanging_rules
+from layoutviz.layouts.base import Layout
+from layoutviz.layouts.gf2 import combine
+from layoutviz.layouts.linear import LinearLayout, unflatten
+
+
+class Access(NamedTuple):
+    """A register layout that is read or written, with the keywords of `count_access`."""
+
+    op: Op
+    layout: Layout
+    exchange: bool | None = None
+    most_elements: int | None = None
+
+    def cost(self, shared: Layout, bits: int, arch: Architecture) -> AccessCost:
+        return count_access(
+            shared, self.layout, bits, arch, self.op, exchange=self.exchange, most_elements=self.most_elements
+        )
+
+
+def count_access(
+    shared: Layout,
+    access: Layout,
+    bits: int,
+    arch: Architecture,
+    op: Op,
+    *,
+    exchange: bool | None = None,
+    most_elements: int | None = None,
+) -> AccessCost:
+    """Count every phase of every instruction of the slowest warp.
+
+    `exchange` forces (True) or forbids (False) the transposing reads, ldmatrix and stmatrix; by default they
+    are used where the layouts allow. `most_elements` caps the vector of an ordinary access.
+    """
+    _check(shared, access, arch)
+    assert isinstance(shared, LinearLayout) and isinstance(access, LinearLayout)
+    place, held = Placement.of(shared, bits), Holding.of(access)
+    walk = choose_walk(place, held, arch, op, exchange, most_elements)
+    if walk is None:
+        raise LayoutError(
+            f"These layouts allow no transposing or matrix {op} of {bits}-bit elements on {arch.name}. "
+            f"Count an ordinary {op} instead."
+        )
+    warp, tally, warps_differ = tally_walk(place, held, walk)
+    wave = 1 << len(held.lanes)
+    caveats = []
+    if place.pads:
+        whole = choose_walk(place._replace(pads=()), held, arch, op, exchange, most_elements)
+        caveats += _padding_caveats(place, whole or walk, walk)
+    if (bits << len(walk.run)) % 8:
+        caveats.append(
+            f"A lane's {bits}-bit elements do not fill a byte, so whole bytes are counted for them."
+        )
+    if warps_differ:
+        caveats.append(f"The warps differ, and the count is that of the slowest, warp {warp}.")
+    instructions = instructions_of(place, walk)
+    return AccessCost(
+        rule=walk.rule,
+        ways=tally.ways,
+        cycles=tally.cycles,
+        ideal_cycles=instructions << len(walk.rule.phase_leaders(wave)),
+        instructions=instructions,
+        worst_phase=tally.worst,
+        trace=lambda index: _trace(shared, place, walk, combine(held.warps, warp), index),
+        caveats=(*caveats, *doubts(walk.rule, arch, wave)),
+        warp=warp,
+    )
+
+
+def choose_walk(
+    place: Placement,
+    held: Holding,
+    chip: Architecture,
+    op: Op,
+    exchange: bool | None = None,
+    most_elements: int | None = None,
+) -> Walk | None:
+    """The instruction that the compiler picks; None only where `exchange` is forced and none fits."""
+    if exchange is not False:
+        for rule in exchanging_rules(chip, op, place.bits):
+            if walk := exchanging_walk(place, held, rule):
+                return walk
+    return None if exchange else plain_walk(place, held, chip, op, most_elements)
+
+
+def instructions_of(place: Placement, walk: Walk) -> int:
+    return walk.pieces * prod(count for _, count in place.repeats) << len(walk.steps)
+
+
+def tally_walk(place: Placement, held: Holding, walk: Walk) -> tuple[int, Tally, bool]:
+    """The slowest warp, its count, and whether any warp is faster."""
+    lanes = [combine(place.indices, vector) for vector in walk.lanes]
+    leaders = walk.rule.phase_leaders(1 << len(lanes))
+    phases = 1 << len(leaders)
+    group = [combine(lanes, lane) for lane in walk.rule.group]
+    if place.is_xor_only:
+        ways = PhaseCounter(place, walk.rule, group).ways(0)
+        return 0, Tally(ways * phases * instructions_of(place, walk), ways, 0), False
+    steps = [(combine(lanes, lane), 1 << bit) for bit, lane in enumerate(leaders)]
+    number = phases * walk.pieces
+    for vector in walk.steps:
+        steps.append((combine(place.indices, vector), number))
+        number *= 2
+    shifts = []
+    for stride, count in place.repeats:
+        shifts.append((stride, count, number))
+        number *= count
+    counter = PhaseCounter(place, walk.rule, group)
+    warps = [combine(place.indices, vector) for vector in held.warps]
+    pieces = [(piece * walk.rule.width, piece * phases) for piece in range(walk.pieces)]
+    tallies = {
+        warp: counter.tally(combine(warps, warp), steps, shifts, pieces)
+        for warp in counter.distinct_starts(warps, [index for index, _ in steps])
+    }
+    slowest = max(tallies, key=lambda warp: tallies[warp][:2])
+    return slowest, tallies[slowest], len({tally[:2] for tally in tallies.values()}) > 1
+
+
+def _trace(
+    shared: LinearLayout, place: Placement, walk: Walk, start: int, index: int
+) -> tuple[int, Sequence[Request]]:
+    phases = walk.rule.phases(1 << len(walk.lanes))
+    instruction, phase = divmod(index, len(phases))
+    rest, piece = divmod(instruction, walk.pieces)
+    turn, step = divmod(rest, 1 << len(walk.steps))
+    repeat = unflatten(turn, shared.repeats, shared.order)
+    requests = []
+    for lane in phases[phase]:
+        first = start ^ combine(walk.steps, step) ^ combine(walk.lanes, lane)
+        fetched = first ^ combine(walk.run, 8 * piece * walk.rule.width // place.bits)
+        element, run_start = (
+            tuple(at + count * size for at, count, size in zip(inside, repeat, shared.tile, strict=True))
+            for inside in (shared.unpack(fetched), shared.unpack(first))
+        )
+        address = shared.offset(run_start) * place.bits // 8 + piece * walk.rule.width
+        requests.append(Request(lane, address, element))
+    return instruction, requests
+
+
+def _padding_caveats(place: Placement, whole: Walk, walk: Walk) -> list[str]:
+    """What the padding costs, where `whole` is the walk without it."""
+    if whole.rule == walk.rule:
+        return []
+    if not place.contiguous(1 << len(whole.run)):
+        interval = min(interval for interval, _ in place.pads)
+        return [
+            f"Padding after every {counted(interval, 'element')} cuts the {whole.rule.width} bytes of "
+            f"{whole.rule.instruction} apart, so {walk.rule.instruction} is counted instead."
+        ]
+    amount = min((amount * place.bits for _, amount in place.pads), key=lambda size: size & -size)
+    cause = f"Padding of {counted(amount, 'bit') if amount % 8 else counted(amount // 8, 'byte')}"
+    if whole.rule.exchange:
+        return [
+            f"{cause} breaks the alignment of {whole.rule.instruction}, "
+            f"so {walk.rule.instruction} is counted instead."
+        ]
+    return [narrowed(cause, whole.rule, walk.rule)]
+
+
+def _check(shared: Layout, access: Layout, chip: Architecture) -> None:
+    if not shared.in_memory:
+        raise LayoutError(
+            "The shared layout is one of registers. Give one of memory, such as swizzled_shared."
+        )
+    if access.in_memory:
+        raise LayoutError(
+            "The access is a layout of memory. Give one of registers, such as blocked or dot_op."
+        )
+    if shared.shape != access.shape:
+        raise LayoutError(
+            f"The shared layout is {times(shared.shape)} and the access {times(access.shape)}. "
+            "Give both the same shape."
+        )
+    if access.size("lane") not in chip.waves:
+        raise LayoutError(
+            f"The access has {counted(access.size('lane'), 'lane')}, and a wave of {chip.name} has "
+            f"{listed(chip.waves)}. Give a layout with that many lanes."
+        )

@@ -1,0 +1,158 @@
+"""The cost of one instruction whose byte addresses are known."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from math import gcd
+from operator import index
+from typing import Any
+
+from layoutviz.analysis.cost import AccessCost, Request, listed_cost, narrowed
+from layoutviz.errors import LayoutError, did_you_mean, listed, shortened
+from layoutviz.hardware.architectures import Architecture, architecture
+from layoutviz.hardware.banks import WIDEST_BYTES, BankRule, Op, bank_rules, doubts, plain_rule
+
+_SPELLINGS = (
+    (r"^ds_read", "ds_load"),
+    (r"^ds_write", "ds_store"),
+    (r"^(ds_load|ds_store)(?:2(?:st64)?|_2addr(?:_stride64)?)", r"\1"),
+    (r"^ds_load_[uib](8|16)(_d16(_hi)?)?$", r"ds_load_u\1"),
+    (r"\.(sync|aligned|volatile|shared(::cta)?|m8n8|m16n16|m16n8)\b", ""),
+    (r"^(..matrix)((\.trans)?)(\.x\d)", r"\1\4\2"),
+    (r"^(..matrix.*)\.b16$", r"\1"),
+    (r"^(ld|st)s(\.32)?$", r"\1.b32"),
+    (r"^(ld|st)s\.u?(\d+)$", r"\1.b\2"),
+    (r"^(ld|st)((\.v\d)?)\.[usf](\d+)$", r"\1\2.b\4"),
+)
+
+
+def bank_conflicts(
+    byte_addresses: Iterable[int | None],
+    arch: str | Architecture = "gfx942",
+    op: str | None = None,
+    bytes_per_lane: int | None = None,
+    instruction: str | None = None,
+) -> AccessCost:
+    """Count one shared-memory instruction, given the byte address of each lane.
+
+    A lane is inactive where its address is None or the list ends before it. `op` is `read` (the default) or
+    `write`, and `bytes_per_lane` is 4 unless given; `instruction`, such as `ldmatrix.x4`, implies both.
+    Where an address is not aligned to the access, the narrower accesses that are aligned are counted.
+    The result has `ways`, `cycles`, `ideal_cycles`, `instruction`, `verdict` and `caveats`.
+    """
+    chip = architecture(arch)
+    rule = _rule(chip, op, bytes_per_lane, instruction)
+    addresses = _checked_addresses(byte_addresses, chip)
+    wave = next(size for size in sorted(chip.waves) if size >= len(addresses))
+    given = enumerate(addresses[: rule.address_lanes(wave)])
+    requests = [Request(lane, address) for lane, address in given if address is not None]
+    if not requests:
+        raise LayoutError(
+            f"None of the {rule.address_lanes(wave)} lanes that {rule.instruction} takes an address from has "
+            "one. Give a byte address for each lane, starting with lane 0."
+        )
+    # Three words are aligned as four, except in the transposing reads of 6-bit types, which are packed.
+    alignment = rule.width if rule.width != 12 else 4 if rule.exchange else WIDEST_BYTES
+    astray = next((request for request in requests if request.address % alignment), None)
+    if astray is None:
+        return listed_cost(rule, wave, [requests], doubts(rule, chip, wave))
+    cause = f"Lane {astray.lane}'s address {astray.address}"
+    if rule.exchange:
+        raise LayoutError(
+            f"{cause} is not a multiple of {alignment}, as {rule.instruction} needs. "
+            f"Align every address to {alignment} bytes."
+        )
+    narrow = plain_rule(chip, rule.op, gcd(rule.width, alignment, *(request.address for request in requests)))
+    pieces = [
+        [Request(lane, address + start) for lane, address, _ in requests]
+        for start in range(0, rule.width, narrow.width)
+    ]
+    return listed_cost(narrow, wave, pieces, (narrowed(cause, rule, narrow), *doubts(narrow, chip, wave)))
+
+
+def checked_op(op: object) -> Op:
+    word = op.strip().lower() if isinstance(op, str) else None
+    if word in ("read", "load"):
+        return "read"
+    if word in ("write", "store"):
+        return "write"
+    raise LayoutError(f"{_shown(op)} is not an operation on shared memory. Use read or write.")
+
+
+def _rule(chip: Architecture, op: object, width: object, instruction: object) -> BankRule:
+    if instruction is None:
+        kind = checked_op("read" if op is None else op)
+        plain = {rule.width: rule for rule in bank_rules(chip) if rule.op == kind and not rule.exchange}
+        size = 4 if width is None else _whole(width)
+        if size not in plain:
+            raise LayoutError(
+                f"{chip.name} has no {kind} of {_shown(width)} bytes a lane. Use {listed(plain)} bytes."
+            )
+        return plain[size]
+    rule = _named(chip, instruction)
+    if op is not None and checked_op(op) != rule.op:
+        raise LayoutError(f"{rule.instruction} is a {rule.op}, not a {checked_op(op)}. Leave out the op.")
+    if width is not None and _whole(width) != rule.width:
+        raise LayoutError(
+            f"{rule.instruction} moves {rule.width} bytes at each address, not {_shown(width)}. "
+            "Leave out the bytes per lane."
+        )
+    return rule
+
+
+def _named(chip: Architecture, instruction: object) -> BankRule:
+    if isinstance(instruction, str):
+        wanted = _plain_name(instruction)
+        for rule in bank_rules(chip):
+            if _plain_name(rule.instruction) == wanted:
+                return rule
+    names = [rule.instruction for rule in bank_rules(chip)]
+    hint = did_you_mean(instruction, names) if isinstance(instruction, str) else ""
+    raise LayoutError(
+        f"{chip.name} has no shared-memory instruction {_shown(instruction)}.{hint} Use {listed(names)}."
+    )
+
+
+def _plain_name(instruction: str) -> str:
+    """One spelling for those of CDNA and RDNA, and for those of PTX and SASS."""
+    name = instruction[:100].strip().lower()
+    for pattern, replacement in _SPELLINGS:
+        name = re.sub(pattern, replacement, name)
+    return re.sub(r"\.v(\d)\.b(\d+)$", lambda vector: f".b{int(vector[1]) * int(vector[2])}", name)
+
+
+def _checked_addresses(byte_addresses: Any, chip: Architecture) -> list[int | None]:
+    lanes = max(chip.waves)
+    try:
+        if isinstance(byte_addresses, str | bytes | Mapping | set | frozenset):
+            raise TypeError
+        given = list(islice(byte_addresses, lanes + 1))
+    except TypeError:
+        raise LayoutError(
+            f"The addresses are a {type(byte_addresses).__name__}. Give a list with one number for each lane."
+        ) from None
+    if len(given) > lanes:
+        raise LayoutError(
+            f"There are more addresses than the {lanes} lanes of {chip.name}. "
+            "Give those of one instruction of one warp."
+        )
+    addresses = [_whole(address) for address in given]
+    for lane, (value, address) in enumerate(zip(given, addresses, strict=True)):
+        if value is not None and (address is None or not 0 <= address < 1 << 64):
+            raise LayoutError(
+                f"Lane {lane} has the address {_shown(value)}. Give a whole number from 0 to 2^64 - 1."
+            )
+    return addresses
+
+
+def _whole(value: Any) -> int | None:
+    try:
+        return None if isinstance(value, bool) else index(value)
+    except TypeError:
+        return None
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str | float) or (isinstance(value, int) and abs(value) < 10**30):
+        return shortened(repr(value))
+    return f"<{type(value).__name__}>"

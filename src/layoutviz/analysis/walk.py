@@ -1,0 +1,95 @@
+"""The instruction that a warp uses for an access, and the elements that each lane's addresses walk through.
+
+The choice follows Triton: registers may be taken in any order, and an instruction fits when its contiguous
+elements are exactly the low bits of the offset and nothing else touches those bits.
+"""
+
+from collections.abc import Sequence
+from math import gcd
+from typing import NamedTuple
+
+from layoutviz.analysis.placement import Placement
+from layoutviz.hardware.architectures import Architecture
+from layoutviz.hardware.banks import REGISTER, WIDEST_BYTES, BankRule, Op, plain_rule
+from layoutviz.layouts.gf2 import Span, combine, log2
+from layoutviz.layouts.linear import LinearLayout
+
+
+class Holding(NamedTuple):
+    """A register layout's bases as positions in the tile, without the registers that repeat others."""
+
+    registers: tuple[int, ...]
+    lanes: tuple[int, ...]
+    warps: tuple[int, ...]
+
+    @classmethod
+    def of(cls, access: LinearLayout) -> "Holding":
+        seen = Span()
+        registers = tuple(vector for vector in access.vectors["register"] if seen.add(vector))
+        return cls(registers, access.vectors["lane"], access.vectors["warp"])
+
+
+class Walk(NamedTuple):
+    rule: BankRule
+    #: The bases of the elements that lie side by side at one address.
+    run: tuple[int, ...]
+    #: The bases of the lanes that give addresses, and of the instructions.
+    lanes: tuple[int, ...]
+    steps: tuple[int, ...]
+    #: How many instructions one run takes: three where elements have 6 bits.
+    pieces: int = 1
+
+
+def plain_walk(
+    place: Placement, held: Holding, chip: Architecture, op: Op, most_elements: int | None = None
+) -> Walk:
+    """The widest ordinary access."""
+    by_index = {combine(place.indices, vector): vector for vector in held.registers}
+    # The width of a 6-bit run is a third of it, so such a run is four times as long.
+    longest = max(1, 8 * WIDEST_BYTES // (place.bits & -place.bits))
+    elements = 1
+    while elements < min(longest, most_elements or longest) and elements in by_index:
+        elements *= 2
+    while True:
+        run = tuple(by_index[1 << bit] for bit in range(log2(elements)))
+        steps = tuple(vector for vector in held.registers if vector not in run)
+        length = elements * place.bits
+        width = min(WIDEST_BYTES, max(1, (length & -length) // 8))
+        if elements == 1 or _fits(place, elements, (*steps, *held.lanes, *held.warps), width):
+            return Walk(plain_rule(chip, op, width), run, held.lanes, steps, -(-length // (8 * width)))
+        elements //= 2
+
+
+def exchanging_run(rule: BankRule, bits: int) -> tuple[int, ...]:
+    """The lane bits and registers that walk along one address of a transposing read or a matrix access."""
+    assert rule.exchange
+    packed = 0 if rule.exchange.bits else log2(32 // bits)
+    return (REGISTER,) * packed + rule.exchange.contiguous
+
+
+def exchanging_walk(place: Placement, held: Holding, rule: BankRule) -> Walk | None:
+    """The walk of a transposing read, ldmatrix or stmatrix, where the layouts allow that instruction."""
+    assert rule.exchange
+    by_index = {combine(place.indices, vector): vector for vector in held.registers}
+    run = []
+    for bit, source in enumerate(exchanging_run(rule, place.bits)):
+        vector = by_index.get(1 << bit, 0) if source == REGISTER else held.lanes[source]
+        if combine(place.indices, vector) != 1 << bit:
+            return None
+        run.append(vector)
+    steps = [vector for vector in held.registers if vector not in run]
+    if len(steps) < rule.exchange.address.count(REGISTER):
+        return None
+    lanes = tuple(
+        steps.pop(0) if source == REGISTER else held.lanes[source] for source in rule.exchange.address
+    )
+    if not _fits(place, 1 << len(run), (*steps, *lanes, *held.warps), gcd(rule.width, WIDEST_BYTES)):
+        return None
+    return Walk(rule, tuple(run), lanes, tuple(steps))
+
+
+def _fits(place: Placement, elements: int, others: Sequence[int], alignment: int) -> bool:
+    indices = [combine(place.indices, vector) for vector in others]
+    if any(index % elements for index in indices) or not place.contiguous(elements):
+        return False
+    return elements * place.bits % 8 != 0 or place.alignment(indices) % (8 * alignment) == 0
