@@ -29,6 +29,12 @@ MAX_PHASE_CLASSES = 1 << 14
 MAX_BASES = 48  # of one input of a layout
 MAX_LANE_BASES = 6
 MAX_BLOCK_BASES = 6
+MAX_LAYOUT_TEXT = 20_000  # characters of one layout, with its aliases written out
+MAX_GLUON_TEXT = 300_000  # characters of Python source
+MAX_IR_LINES = 1_000_000
+MAX_REGION_DEPTH = 200
+MAX_IR_LAYOUTS = 10_000  # distinct ones in a file
+MAX_CUTE_OVERLAP = 1 << 18  # elements of a CuTe layout whose strides overlap
 
 
 def check_rank_limit(rank: int) -> None:

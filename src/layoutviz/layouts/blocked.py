@@ -45,6 +45,9 @@ class Blocked(NamedTuple):
 
     def operand_tiling(self, k_dim: int, k_width: int, shape: Sequence[int]) -> tuple[Tiling, Coord]:
         """For a dot without matrix instructions: every thread holds all of K."""
+        check_rank(self.family, len(self.natural_shape()), shape)
+        if len(shape) < 2:
+            raise LayoutError("A dot operand has at least 2 dimensions, not 1. Give its parent two.")
         sizes = list(self.size_per_thread)
         sizes[k_dim] = power_of_two_tile(shape)[k_dim]
         return self._replace(size_per_thread=tuple(sizes))._tiling(k_dim), self.order

@@ -19,6 +19,7 @@ class DistributedLinear(NamedTuple):
     lane: Vectors
     warp: Vectors = ()
     block: Vectors = ()
+    shape: Coord = ()  # where one is stated; what the bases do not reach of it is holes
 
     @property
     def family(self) -> str:
@@ -33,18 +34,21 @@ class DistributedLinear(NamedTuple):
         )
 
     def natural_shape(self) -> Coord:
-        bases = [basis for bases in self for basis in bases]
+        bases = [basis for bases in self._inputs.values() for basis in bases]
         if not bases:
             raise LayoutError("The layout has no bases at all. Give at least the lane bases.")
         rank = len(bases[0])
         check_rank_limit(rank)
-        for name, given, most in zip(REGISTER_INPUTS, self, _MOST_BASES, strict=True):
+        for (name, given), most in zip(self._inputs.items(), _MOST_BASES, strict=True):
             check_bases(name, given, rank, most)
-        return extent(bases, rank)
+        if self.shape:
+            check_rank(self.family, rank, self.shape)
+        return LinearLayout(self.shape or extent(bases, rank), self._inputs).shape
 
     def layout(self, shape: Sequence[int]) -> LinearLayout:
         """Like any tile, the bases repeat over a larger tensor and are cropped to a smaller one."""
-        rank = len(self.natural_shape())
+        own = power_of_two_tile(self.natural_shape())
+        rank = len(own)
         check_rank(self.family, rank, shape)
         tile = power_of_two_tile(shape)
         stepped = (next(dim for dim in range(rank) if basis[dim]) for basis in filter(any, self.register))
@@ -52,6 +56,10 @@ class DistributedLinear(NamedTuple):
         # A register that cropping would turn into a copy goes; one that was given as a copy stays.
         kept = [basis for basis in self.register if not any(basis) or any(map(int.__mod__, basis, tile))]
         tiling = Tiling(rank)
-        tiling.arrange(self._asdict())
-        tiling.inputs["register"] = kept
+        tiling.arrange({**self._inputs, "register": kept})
+        tiling.shape = list(own)
         return tiling.layout(shape, order)
+
+    @property
+    def _inputs(self) -> dict[str, Vectors]:
+        return dict(zip(REGISTER_INPUTS, (self.register, self.lane, self.warp, self.block), strict=True))

@@ -40,13 +40,12 @@ class DotOperand(NamedTuple):
 
     def _tiling(self, shape: Sequence[int]) -> tuple[Tiling, Coord, Vectors]:
         check_one_of("opIdx", self.operand, (0, 1))
-        self.parent.layout(shape)  # the parent checks its own parameters, and the rank
-        if len(shape) < 2:
-            raise LayoutError("A dot operand has at least 2 dimensions, not 1. Give its parent two.")
         if not isinstance(self.parent, Blocked):
             check_power_of_two("kWidth", self.k_width)
         elif self.k_width:
             raise LayoutError(f"kWidth = {self.k_width} has no meaning with a blocked parent. Leave it out.")
         k_dim = len(shape) - 1 - self.operand
         tiling, order = self.parent.operand_tiling(k_dim, self.k_width, shape)
+        if isinstance(self.parent, Mfma):  # Triton splits even K over the CTAs here
+            return tiling, order, self.parent.cga
         return tiling, order, without_dimension(self.parent.cga, k_dim)

@@ -51,10 +51,13 @@ class Mfma(NamedTuple):
     def layout(self, shape: Sequence[int]) -> LinearLayout:
         self._check()
         check_rank(self.family, len(self.warps_per_cta), shape)
+        if self.instr_shape[0] == 64 and not self.transposed:
+            raise LayoutError("Triton has the 64×4 MFMA only transposed. Set isTransposed = true.")
         return self._tiling(power_of_two_tile(shape)[-1]).layout(shape, row_major(len(shape)), self.cga)
 
     def operand_tiling(self, k_dim: int, k_width: int, shape: Sequence[int]) -> tuple[Tiling, Coord]:
-        rank = len(shape)
+        rank = len(self.natural_shape())
+        check_rank(self.family, rank, shape)
         other = 2 * rank - 3 - k_dim
         lanes = self.instr_shape[other - rank + 2]
         tiling = Tiling(rank)
@@ -105,5 +108,3 @@ class Mfma(NamedTuple):
                 f"instrShape = {shortened(bracketed(self.instr_shape))} is no MFMA instruction. "
                 "Give M, N and K, with M×N one of 32×32, 16×16, 64×4 or 4×64."
             )
-        if face == (64, 4) and not self.transposed:
-            raise LayoutError("Triton has the 64×4 MFMA only transposed. Set isTransposed = true.")

@@ -37,7 +37,8 @@ class Mma(NamedTuple):
         return tiling.layout(shape, row_major(len(shape)), self.cga)
 
     def operand_tiling(self, k_dim: int, k_width: int, shape: Sequence[int]) -> tuple[Tiling, Coord]:
-        rank = len(shape)
+        rank = len(self.natural_shape())
+        check_rank(self.family, rank, shape)
         other = 2 * rank - 3 - k_dim
         is_a = k_dim == rank - 1
         if self.version == 3 and not is_a:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from layoutviz.errors import LayoutError, times
 from layoutviz.layouts.base import Coord
-from layoutviz.layouts.checks import Vectors, check_one_of
+from layoutviz.layouts.checks import Vectors, check_one_of, check_rank
 from layoutviz.layouts.linear import LinearLayout, flatten, unflatten
 from layoutviz.layouts.swizzled import Swizzled
 from layoutviz.layouts.tiling import Tiling, cga_phrases, cta_counts, cta_part, row_major
-from layoutviz.limits import check_shape
 
 _LARGEST_BOX_SIDE = 256  # elements that one TMA copy moves along a dimension
 _CORE_ROWS = 8
@@ -22,6 +21,7 @@ class NvmmaShared(NamedTuple):
     transposed: bool = False
     fp4_padded: bool = False
     cga: Vectors = ()
+    rank: int = 0  # 0 where the text does not say
 
     @property
     def family(self) -> str:
@@ -39,22 +39,22 @@ class NvmmaShared(NamedTuple):
 
     def natural_shape(self) -> Coord | None:
         self._check()
-        if not self.swizzle_bytes or any(len(basis) != 2 for basis in self.cga):
+        if not self.swizzle_bytes or self.rank not in (0, 2) or any(len(basis) != 2 for basis in self.cga):
             return None
         core = (_CORE_ROWS, self._row_length)[:: -1 if self.transposed else 1]
         return tuple(map(int.__mul__, core, cta_counts(self.cga, 2)))
 
     def layout(self, shape: Sequence[int]) -> LinearLayout:
         self._check()
-        check_shape(shape)
-        rank = len(shape)
+        rank = self.rank or len(shape)
+        check_rank(self.family, rank, shape)
         part = cta_part(shape, self.cga)
         box = [min(size, _LARGEST_BOX_SIDE) for size in part]
         tiling = Tiling(rank)
         if self.swizzle_bytes:
             tiling.arrange({"offset": self._swizzled_box(box, part)})
         else:
-            tiling.spread("offset", box, row_major(rank))
+            tiling.spread("offset", box, range(rank) if self.transposed else row_major(rank))
         tiling.fit(shape, range(rank), self.cga)
         return LinearLayout(shape, tiling.inputs, order=range(rank) if self.transposed else None)
 

@@ -8,13 +8,13 @@ from layoutviz.layouts.base import Coord
 from layoutviz.layouts.checks import Vectors, bracketed, check_order, check_power_of_two, check_rank
 from layoutviz.layouts.linear import LinearLayout
 from layoutviz.layouts.shared_linear import SharedLinear
-from layoutviz.layouts.tiling import Tiling, cga_phrases, row_major
+from layoutviz.layouts.tiling import Tiling, cga_phrases, cta_counts, row_major
 from layoutviz.limits import check_shape
 
 
 class Padded(NamedTuple):
     """Before padding, elements lie by `offset_bases` and `block_bases`; without those, plainly in `order`
-    (row-major if empty), split over CTAs by `cga`."""
+    (row-major if empty). `cga` stands in for `block_bases`, and counts one CTA's parts, not elements."""
 
     pads: tuple[tuple[int, int], ...]  # interval and amount, in elements
     order: Coord = ()
@@ -36,13 +36,13 @@ class Padded(NamedTuple):
         )
 
     def natural_shape(self) -> Coord | None:
-        return self.shape or SharedLinear(self.offset_bases, self.block_bases).natural_shape()
+        return self.shape or self._given_bases().natural_shape()
 
     def layout(self, shape: Sequence[int]) -> LinearLayout:
         self._check_pads()
         check_shape(shape)
         if self.offset_bases or self.block_bases:
-            plain = SharedLinear(self.offset_bases, self.block_bases).layout(shape)
+            plain = self._given_bases().layout(shape)
             return LinearLayout(shape, plain.inputs, self.pads)
         order = self.order or row_major(len(shape))
         check_rank(self.family, len(order), shape)
@@ -57,6 +57,15 @@ class Padded(NamedTuple):
         tiling.inputs["offset"] = []
         tiling.fit(shape, order, self.cga)
         return LinearLayout(shape, tiling.inputs, self.pads, order)
+
+    def _given_bases(self) -> SharedLinear:
+        part = SharedLinear(self.offset_bases).natural_shape()
+        if not (self.cga and part):
+            return SharedLinear(self.offset_bases, self.block_bases)
+        cta_counts(self.cga, len(part))
+        return SharedLinear(
+            self.offset_bases, tuple(tuple(map(int.__mul__, step, part)) for step in self.cga)
+        )
 
     def _check_pads(self) -> None:
         if not self.pads:

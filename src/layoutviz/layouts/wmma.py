@@ -59,7 +59,7 @@ class Wmma(NamedTuple):
         return self._tiling(rank).layout(shape, row_major(rank), self.cga)
 
     def operand_tiling(self, k_dim: int, k_width: int, shape: Sequence[int]) -> tuple[Tiling, Coord]:
-        rank = len(shape)
+        rank = len(self.layout(shape).shape)
         other = 2 * rank - 3 - k_dim
         tiling = Tiling(rank)
         tiling.repeat("register", k_dim, k_width)

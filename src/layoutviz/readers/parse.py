@@ -1,0 +1,97 @@
+"""The one way in for a single layout: tells MLIR, Gluon and CuTe apart."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from operator import index
+from typing import Any
+
+from layoutviz.errors import LayoutError, times
+from layoutviz.files import decode, plain_typography, read_text
+from layoutviz.layouts.base import Coord, Layout
+from layoutviz.limits import MAX_FILE_BYTES, MAX_RANK, check_shape
+from layoutviz.readers.parsed import ParsedLayout
+from layoutviz.readers.scanner import Scanner, Source, blanked
+
+_MLIR = r"#\w+\.\w+\s*[<{]|\b(?:tensor|memdesc)\s*<|\w<\s*[{\[]|<[0-9]+x|\A\s*#[\w.]+\s*(?:=|\Z)"
+_CUTE = (
+    r"\A\s*(?:\w+\s*[:=]\s*)?[(\s]*(?:_?-?[0-9]|(?:cute::)?(?:Sw|S|Swizzle|Layout|ComposedLayout)\s*<"
+    r"|Swizzle\s*\(|SW_[0-9]|\w*ptr\[)"
+)
+_PYTHON_COMMENT = r"#(?![\w.]+\s*[<=,>}{]|[\w.]+\s*\Z)[^\n]*"
+_EXAMPLES = (
+    "MLIR, as in #ttg.blocked<{...}>, Gluon, as in gl.BlockedLayout(...), or CuTe, as in (8,64):(64,1)"
+)
+
+
+def parse(source: object, shape: Sequence[int] | None = None, *, tv: bool = False) -> Layout:
+    """The layout that MLIR, Gluon or CuTe text describes, or a live Gluon layout, or the text in a `Path`.
+
+    `shape` is the tensor's; a `tensor<...>` or `memdesc<...>` type and CuTe bring their own.
+    With `tv`, a CuTe layout maps (thread, value) to a column-major index in a tile of that shape.
+    """
+    return read_layout(source, shape, tv=tv).layout
+
+
+def read_layout(source: object, shape: Sequence[int] | None = None, *, tv: bool = False) -> ParsedLayout:
+    """As `parse`, with what else the text tells."""
+    shape = checked_shape(shape)
+    if isinstance(source, Layout):
+        if shape not in (None, source.shape):
+            raise LayoutError(
+                f"This layout already has the shape {times(source.shape)}. Leave out the shape."
+            )
+        return ParsedLayout(source, "shared_linear" if source.in_memory else "linear")
+    if not isinstance(source, str | os.PathLike):
+        from layoutviz.readers.live_objects import source_of_object
+
+        source = source_of_object(source)
+    text = source_text(source)
+    code = blanked(_PYTHON_COMMENT, text.text)
+    is_mlir = re.search(_MLIR, code) and not re.search(r"[a-z]Layout\(", code)
+    if not is_mlir and re.match(_CUTE, code):
+        from layoutviz.readers.cute import read_cute
+
+        return read_cute(text._replace(text=code), shape, tv)
+    if not is_mlir and not re.search(r"\w ?\(", code):
+        raise Scanner(text).unexpected(f"a layout in {_EXAMPLES}")
+    if tv:
+        raise LayoutError("--tv is for CuTe layouts, and this text is not one. Leave it out.")
+    if is_mlir:
+        from layoutviz.readers.mlir import read_mlir
+
+        return read_mlir(text, shape)
+    from layoutviz.readers.gluon import read_gluon
+
+    return read_gluon(text, shape)
+
+
+def source_text(source: "str | os.PathLike[str]") -> Source:
+    """Text, or a file's, without what chats and editors add to it."""
+    if isinstance(source, str):
+        if len(source) > MAX_FILE_BYTES:
+            raise LayoutError(f"The text is past the limit of {MAX_FILE_BYTES >> 20} MB. Give a shorter one.")
+        text, origin = decode(b"\xef\xbb\xbf" + source.replace("\0", " ").encode(errors="replace")), ""
+    else:
+        text, origin = read_text(source), "Standard input" if str(source) == "-" else os.fsdecode(source)
+    text = plain_typography(text)
+    if "`" in text:
+        text = blanked(r"```[a-z+]*(?=\n)|`", text)
+    bare = text.strip()
+    if len(bare) > 1 and bare[0] == bare[-1] and bare[0] in "\"'":
+        text = bare.strip(bare[0])
+    return Source(text, origin)
+
+
+def checked_shape(shape: object) -> Coord | None:
+    """A shape from Python, which may be of any type."""
+    if shape is None:
+        return None
+    try:
+        given: Iterable[Any] = shape if isinstance(shape, Iterable) else [shape]
+        sizes = tuple(map(index, islice(given, MAX_RANK + 1)))
+    except TypeError:
+        raise LayoutError("A shape is whole numbers. Write it as in shape=(128, 64).") from None
+    check_shape(sizes)
+    return sizes

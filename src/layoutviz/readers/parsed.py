@@ -1,0 +1,100 @@
+"""What a reader returns, and the step from an attribute and a shape to it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from layoutviz.errors import LayoutError, counted, times
+from layoutviz.hardware.dtypes import dtype
+from layoutviz.layouts.base import Coord, Layout
+from layoutviz.layouts.dot_operand import DotOperand
+from layoutviz.layouts.encoding import Encoding
+from layoutviz.layouts.nvmma_shared import NvmmaShared
+from layoutviz.layouts.padded import Padded
+from layoutviz.layouts.shared_linear import SharedLinear
+from layoutviz.layouts.swizzled import Swizzled
+from layoutviz.readers.attribute import Attribute
+from layoutviz.readers.encodings import encoding_of, pointing_at
+from layoutviz.readers.mlir_syntax import ShapedType
+
+
+class ParsedLayout(NamedTuple):
+    layout: Layout
+    #: `blocked`, `dot_op of amd_mfma`, `CuTe`.
+    family: str
+    #: Short phrases for a figure's grey line.
+    parameters: tuple[str, ...] = ()
+    #: The element type as the text spells it, and its size, where the text tells.
+    dtype: str | None = None
+    element_bits: int | None = None
+    encoding: Encoding | None = None
+    #: What was assumed or left out, for standard error.
+    notes: tuple[str, ...] = ()
+
+
+def bits_of(name: str | None) -> int | None:
+    with suppress(LayoutError):
+        return dtype(name).bits if name else None
+    return None
+
+
+def one_buffer(encoding: Encoding, shape: Coord) -> Coord:
+    """A shared-memory shape without the leading dimension that counts buffers."""
+    rank = len(shape)
+    if isinstance(encoding, NvmmaShared):
+        rank = encoding.rank or 2
+    elif isinstance(encoding, Swizzled | Padded) and encoding.order:
+        rank = len(encoding.order)
+    elif isinstance(encoding, Padded | SharedLinear):
+        rank = len(encoding.natural_shape() or shape)
+    return shape[-rank:] if rank > 0 else shape
+
+
+def from_attribute(
+    attribute: Attribute,
+    shape: Sequence[int] | None,
+    stated: ShapedType | None = None,
+    notes: Sequence[str] = (),
+) -> ParsedLayout:
+    """The layout at `shape`, else at the shape of the type it stood in, else at its natural shape."""
+    element = stated.dtype if stated and stated.dtype else None
+    bits = bits_of(element)
+    encoding = encoding_of(attribute, bits)
+    notes = list(notes)
+    with pointing_at(attribute):
+        if shape is None and stated:
+            shape = _buffer_shape(encoding, stated, notes)
+        elif shape is None:
+            shape = _natural_shape(encoding, attribute, notes)
+        layout = encoding.layout(shape)
+    if isinstance(encoding, DotOperand) and encoding.k_width and "kWidth" not in attribute.fields:
+        notes.append(f"The text has no kWidth: {encoding.k_width} is that of {bits or 16}-bit elements.")
+    if isinstance(encoding, NvmmaShared):
+        bits = bits or encoding.element_bits
+    return ParsedLayout(layout, encoding.family, encoding.parameters, element, bits, encoding, tuple(notes))
+
+
+def _buffer_shape(encoding: Encoding, stated: ShapedType, notes: list[str]) -> Coord:
+    view = one_buffer(encoding, stated.shape)
+    whole = stated.allocation[-len(view) :] or view
+    if view != stated.shape:
+        notes.append(f"The type has {counted(stated.shape[0], 'buffer')} of {times(view)}; this is one.")
+    if whole != view:
+        notes.append(f"The type views {times(view)} of a {times(whole)} buffer; this is the whole buffer.")
+    return whole
+
+
+def _natural_shape(encoding: Encoding, attribute: Attribute, notes: list[str]) -> Coord:
+    shape = encoding.natural_shape()
+    if shape is None:
+        rank = len(one_buffer(encoding, (1,) * 8))
+        example = " ".join(map(str, (2, 2, 2, 2, 2, 2, 128, 64)[-rank:]))
+        raise LayoutError(
+            f"This {encoding.family} layout has no shape of its own. Give one, as in --shape {example} "
+            "(shape= in Python), or paste the whole memdesc<...> type."
+        )
+    if not {"shape", "offset", "lane"} & set(attribute.fields):
+        notes.append(
+            f"No shape was given, so this is the layout's own tile, {times(shape)}. Use --shape for another."
+        )
+    return shape

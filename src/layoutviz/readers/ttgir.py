@@ -1,0 +1,117 @@
+"""Whole kernels from TTGIR: a file, text, a folder such as Triton's cache, or a compiled kernel."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from layoutviz.errors import LayoutError, shortened
+from layoutviz.files import reason
+from layoutviz.limits import MAX_IR_LINES
+from layoutviz.readers.kernel import Kernel
+from layoutviz.readers.parse import source_text
+from layoutviz.readers.scanner import Source
+from layoutviz.readers.ttgir_aliases import Aliases
+from layoutviz.readers.ttgir_layouts import Catalogue
+from layoutviz.readers.ttgir_ops import KernelReader
+from layoutviz.readers.ttgir_syntax import Statement, statements
+
+_WHERE = "Triton keeps one for each kernel in its cache, ~/.triton/cache, and in kernel.asm['ttgir']."
+
+
+def read_kernels(source: object) -> list[Kernel]:
+    """`source` is a `Path` (`-` for standard input), a path or the IR itself as `str`, or has `.asm`."""
+    if isinstance(source, str) and "\n" not in source and "<" not in source:
+        source = Path(source)
+    if isinstance(source, os.PathLike) and str(source) != "-" and os.path.isdir(source):
+        return _read_folder(Path(os.fsdecode(source)))
+    if not isinstance(source, str | os.PathLike):
+        stages = getattr(source, "asm", None)
+        stage = stages.get("ttgir") if isinstance(stages, Mapping) else None
+        if not isinstance(stage, str):
+            raise LayoutError(
+                f"Cannot read IR from a value of type {type(source).__name__}. "
+                "Give a .ttgir file, a folder, the text, or a compiled kernel that has asm['ttgir']."
+            )
+        source = stage
+    text = source_text(source)
+    kernels = _read(text)
+    if not any(kernel.layouts for kernel in kernels):
+        raise LayoutError(f"{text.origin or 'The text'} has no tensor with a layout. Give TTGIR: {_WHERE}")
+    return kernels
+
+
+def _read_folder(folder: Path) -> list[Kernel]:
+    def refuse(error: OSError) -> None:
+        raise LayoutError(f"Cannot read {error.filename}: {reason(error)}. Give a folder that you may read.")
+
+    paths = (Path(root, name) for root, _, names in os.walk(folder, onerror=refuse) for name in names)
+    files = sorted(path for path in paths if path.suffix.lower() == ".ttgir" and path.is_file())
+    if not files:
+        raise LayoutError(f"The folder {shortened(str(folder), 200)} has no .ttgir file. {_WHERE}")
+    return [kernel for file in files for kernel in _read(source_text(file))]
+
+
+def _read(source: Source) -> list[Kernel]:
+    if source.text.count("\n") > MAX_IR_LINES:
+        raise LayoutError(
+            f"{source.origin or 'The IR'} is past the limit of {MAX_IR_LINES:,} lines. "
+            "Split it into smaller files."
+        )
+    catalogue = Catalogue(source)
+    return [kernel for part in _modules(source) for kernel in _kernels(source, catalogue, *part)]
+
+
+def _modules(source: Source) -> Iterator[tuple[Aliases, list[Statement]]]:
+    """Each module with its aliases. A log of compiler passes has many, which use the same names anew."""
+    aliases = Aliases()
+    body: list[Statement] = []
+    for statement in statements(source.text):
+        alias = statement.name[1:] if statement.name.startswith("#") else ""
+        trails = alias.startswith("loc") and alias not in aliases.definitions
+        if body and (statement.name == "module" or (alias and not trails and body[-1].name == "}")):
+            yield aliases, body
+            aliases, body = Aliases() if alias else aliases, []
+        if alias:
+            aliases.definitions[alias] = statement.text
+        else:
+            body.append(statement)
+    yield aliases, body
+
+
+def _kernels(
+    source: Source, catalogue: Catalogue, aliases: Aliases, body: list[Statement]
+) -> Iterator[Kernel]:
+    """One for each function; operations that were pasted without one count as a kernel too."""
+    path = source.origin if source.origin not in ("", "Standard input") else None
+    header = body[0].text if body and body[0].name == "module" else ""
+    target = re.search(r'\.target"?\s*=\s*"([^"]{1,100})"', header)
+    warps, threads, ctas = (_setting(header, name) for name in ("num-warps", "threads-per-warp", "num-ctas"))
+    starts = [index for index, statement in enumerate(body) if statement.name.endswith(".func")]
+    unclosed = 0
+    for start, end in zip([0, *starts], [*starts, len(body)], strict=True):
+        reader = KernelReader(source, aliases, catalogue)
+        unclosed += reader.read(body[start:end])
+        function = body[start].text if start < end and body[start].name.endswith(".func") else ""
+        name = re.search(r'@"?([\w$.]+)', function)
+        layouts = reader.finished_layouts()
+        if layouts or function.lstrip().startswith("public"):
+            yield Kernel(
+                name[1] if name else Path(path or "kernel").stem,
+                path,
+                target[1] if target else None,
+                warps,
+                threads,
+                ctas or 1,
+                layouts,
+                reader.ops,
+                reader.definitions,
+                reader.merges,
+            )
+    if header and unclosed > 0:
+        raise source.error(body[-1].at, "The IR ends here, inside its module. Give the whole file.")
+
+
+def _setting(header: str, name: str) -> int | None:
+    found = re.search(rf'\.{name}"\s*=\s*([0-9]{{1,6}})\b', header)
+    return int(found[1]) if found else None

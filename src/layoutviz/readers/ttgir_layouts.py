@@ -1,0 +1,146 @@
+"""From the types in a kernel's text to its table of layouts."""
+
+import re
+from typing import NamedTuple
+
+from layoutviz.errors import LayoutError, shortened
+from layoutviz.layouts.base import Coord
+from layoutviz.layouts.encoding import Encoding
+from layoutviz.layouts.linear import LinearLayout
+from layoutviz.limits import MAX_IR_LAYOUTS
+from layoutviz.readers.encodings import encoding_of
+from layoutviz.readers.kernel import KernelLayout
+from layoutviz.readers.mlir_syntax import TYPE_HEAD, MlirText, angle_brackets, shaped_type
+from layoutviz.readers.parsed import bits_of, one_buffer
+from layoutviz.readers.scanner import Scanner, Source
+from layoutviz.readers.ttgir_aliases import Aliases
+
+
+class Drawn(NamedTuple):
+    """What an attribute and a type's shapes come to; `layout` is None where `reason` says why."""
+
+    text: str
+    shape: Coord
+    alloc_shape: Coord | None
+    space: str
+    encoding: Encoding | None = None
+    layout: LinearLayout | None = None
+    reason: str = ""
+
+
+class Catalogue:
+    """Works out each layout of a file once, however many kernels and aliases it has."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._known: dict[tuple[object, ...], Drawn] = {}
+
+    def drawn(self, text: str, shape: Coord, allocation: Coord, space: str, bits: int | None) -> Drawn:
+        key = (text, shape, allocation, space, bits if "dot_op" in text and "kWidth" not in text else None)
+        if key not in self._known:
+            if len(self._known) == MAX_IR_LAYOUTS:
+                raise LayoutError(
+                    f"{self._source.origin or 'The IR'} is past the limit of {MAX_IR_LAYOUTS:,} layouts. "
+                    "Split it into smaller files."
+                )
+            self._known[key] = _drawn(text, shape, allocation, space, bits)
+        return self._known[key]
+
+
+def _drawn(text: str, shape: Coord, allocation: Coord, space: str, bits: int | None) -> Drawn:
+    if space == "tensor_memory":
+        return Drawn(text, shape[-2:], None, space, reason="It is in tensor memory, which is not drawn.")
+    encoding, whole = None, shape
+    try:
+        source = Source(text)
+        encoding = encoding_of(MlirText(source, {}).attribute(Scanner(source)), bits)
+        shape = one_buffer(encoding, shape)
+        whole = allocation[-len(shape) :] or shape
+        layout = encoding.layout(whole)
+    except LayoutError as error:
+        return Drawn(text, shape, None, space, encoding, reason=str(error).partition("\n")[0])
+    space = "shared" if layout.in_memory else "register"
+    return Drawn(text, shape, whole if whole != shape else None, space, encoding, layout)
+
+
+class LayoutTable:
+    """One kernel's layouts, in order of first use."""
+
+    def __init__(self, aliases: Aliases, catalogue: Catalogue) -> None:
+        self._aliases = aliases
+        self._catalogue = catalogue
+        self._by_type: dict[str, tuple[KernelLayout, str]] = {}
+        self._by_identity: dict[tuple[object, ...], KernelLayout] = {}
+        self._name_counts: dict[str, int] = {}
+        # For each layout: its element types, lines and sources, as ordered sets.
+        self._uses: dict[KernelLayout, tuple[dict[str, None], dict[int, None], dict[str, None]]] = {}
+
+    def of_type(self, text: str, viewed: KernelLayout | None = None) -> tuple[KernelLayout, str]:
+        """The layout and element type of `<128x64xf16, #blocked>`.
+
+        `viewed` is the buffer that the type is a view of, which types before Triton 3.3 do not tell.
+        """
+        if text not in self._by_type:
+            self._by_type[text] = self._add(text, viewed)
+        return self._by_type[text]
+
+    def note_use(self, layout: KernelLayout, dtype: str | None, line: int, source: str | None) -> None:
+        dtypes, lines, sources = self._uses[layout]
+        lines[line] = None
+        if dtype:
+            dtypes[dtype] = None
+        if source:
+            sources[source] = None
+
+    def finished(self) -> list[KernelLayout]:
+        for layout, (dtypes, lines, sources) in self._uses.items():
+            layout.dtypes, layout.lines, layout.sources = tuple(dtypes), tuple(sorted(lines)), tuple(sources)
+        return list(self._uses)
+
+    def _add(self, text: str, viewed: KernelLayout | None) -> tuple[KernelLayout, str]:
+        head = re.match(TYPE_HEAD, text)
+        assert head, "the statement's parts are cut by this pattern"
+        stated = shaped_type(head, text)
+        rest = text[head.end() + 1 : -1].strip()
+        attribute = re.match(rf"[#\w$.]*(?:<{angle_brackets()}>)?", rest)
+        written = attribute[0] if attribute else rest
+        allocation = stated.allocation or ((viewed.alloc_shape or viewed.shape) if viewed else ())
+        space = "shared" if "," in rest[len(written) :] or "shared" in written else "register"
+        try:
+            whole = self._aliases.written_out(written)
+        except LayoutError as error:
+            drawn = Drawn(shortened(written, 500), stated.shape, None, space, reason=str(error))
+        else:
+            space = "tensor_memory" if "tensor_memory" in whole + rest else space
+            drawn = self._catalogue.drawn(whole, stated.shape, allocation, space, bits_of(stated.dtype))
+        identity = (drawn.text, drawn.shape, drawn.alloc_shape, drawn.encoding)
+        if identity not in self._by_identity:
+            layout = self._by_identity[identity] = KernelLayout(
+                name=self._unique(f"{_short_name(written)}.{'x'.join(map(str, drawn.shape))}"),
+                alias=written if re.fullmatch(r"#[\w$]+", written) else None,
+                family=_family(drawn),
+                **drawn._asdict(),
+            )
+            self._uses[layout] = ({}, {}, {})
+        return self._by_identity[identity], stated.dtype
+
+    def _unique(self, name: str) -> str:
+        count = self._name_counts[name] = self._name_counts.get(name, 0) + 1
+        return name if count == 1 else f"{name}-{count}"
+
+
+def _family(drawn: Drawn) -> str:
+    if drawn.encoding:
+        return drawn.encoding.family
+    name = re.match(r"#\w+\.(\w+)", drawn.text)
+    return name[1] if name else "unknown"
+
+
+def _short_name(written: str) -> str:
+    """`blocked1` for an alias; `slice0.blocked1` and `dotA.mma` for what the IR writes out."""
+    words = []
+    for name, number in re.findall(r"#(?:\w+\.)?(\w{1,40})(?:<\{\s*(?:dim|opIdx)\s*=\s*([0-9]))?", written)[
+        :4
+    ]:
+        words.append(f"dot{'A' if number == '0' else 'B'}" if name == "dot_op" else name + number)
+    return ".".join(words) or "layout"

@@ -1,0 +1,202 @@
+"""One function's operations, with the layout of every value that they make and use."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain, repeat
+
+from layoutviz.limits import MAX_REGION_DEPTH
+from layoutviz.readers.kernel import KernelLayout, Op, Value
+from layoutviz.readers.scanner import Source
+from layoutviz.readers.ttgir_aliases import Aliases
+from layoutviz.readers.ttgir_layouts import Catalogue, LayoutTable
+from layoutviz.readers.ttgir_syntax import MARK, VALUE, Statement, parts, signature
+
+Typed = tuple[KernelLayout | None, str | None]
+
+_UNTYPED: Typed = (None, None)
+_USE = re.compile(rf"{VALUE}(?:#[0-9]+)?")
+_ARGUMENT = re.compile(rf"({VALUE})\s*:\s*([!\w.<]*{MARK}[0-9]+|[!\w.]+(?:<[^<>]*>)?)")
+_CARRIED = re.compile(rf"({VALUE})\s*=\s*({_USE.pattern})")
+_LOOPS = ("scf.for", "scf.while")
+_LOADS = ("tt.load", "tt.atomic_rmw", "tt.atomic_cas")
+_YIELDS = ("scf.yield", "scf.condition", "ttg.warp_yield", "ttg.mask.return")
+
+
+class _Region:
+    """An operation whose regions are still being read."""
+
+    def __init__(self, statement: Statement, index: int, types: list[Typed], loop_depth: int) -> None:
+        self.statement = statement
+        self.index = index
+        self.types = types
+        self.loop_depth = loop_depth
+        self.arguments: list[Value] = []
+        #: The operands of each terminator that gives the operation's results.
+        self.yields: list[tuple[Value, ...]] = []
+        self.hidden: list[tuple[str, Value | None]] = []
+
+
+class KernelReader:
+    def __init__(self, source: Source, aliases: Aliases, catalogue: Catalogue) -> None:
+        self.ops: list[Op] = []
+        self.definitions: dict[str, Op] = {}
+        self.merges: dict[str, list[Value]] = {}
+        self._source = source
+        self._aliases = aliases
+        self._table = LayoutTable(aliases, catalogue)
+        self._visible: dict[str, Value] = {}
+        self._name_counts: dict[str, int] = {}
+        self._open: list[_Region] = []
+        self._types: list[Typed] = []  # those with layouts, in the statement at hand
+
+    def finished_layouts(self) -> list[KernelLayout]:
+        return self._table.finished()
+
+    def read(self, statements: Iterable[Statement]) -> int:
+        """Returns how many more regions were opened than closed."""
+        unclosed = 0
+        for statement in statements:
+            skeleton, types, location, opens = parts(statement.text)
+            unclosed += opens - (statement.name == "}")
+            source = self._aliases.source_line(location) if location else None
+            viewed = self._viewed(skeleton) if statement.name == "ttg.memdesc_subview" else None
+            self._types = [self._table.of_type(text, viewed) for text in types]
+            for layout, dtype in self._types:
+                if layout:
+                    self._table.note_use(layout, dtype, statement.line, source)
+            if statement.name == "}":
+                self._close(skeleton, source, opens)
+            elif statement.name in ("^", "default") or statement.name.startswith("partition"):
+                self._enter_block(skeleton, statement.name)
+            elif statement.name != "module" and not statement.name.startswith("!"):
+                self._operation(statement, skeleton, source, opens)
+        return unclosed
+
+    def _operation(self, statement: Statement, skeleton: str, source: str | None, opens: bool) -> None:
+        name = statement.name
+        is_function = name.endswith(".func")
+        text, before, after = ("", [], None) if is_function else signature(skeleton)
+        carried = _CARRIED.findall(text) if name in _LOOPS else []
+        uses = _USE.findall(_CARRIED.sub(r"\2", text) if carried else text)
+        printed = chain(map(self._typed, before) if after is not None else (), repeat(_UNTYPED))
+        operands = tuple(
+            self._visible.get(use) or Value(use, *typed) for use, typed in zip(uses, printed, strict=False)
+        )
+        depth = self._open[-1].loop_depth if self._open else 0
+        types = self._result_types(statement, before, after)
+        self.ops.append(Op(name, statement.line, source, (), operands, text.replace(MARK, "#"), depth))
+        if opens or name == "ttg.warp_specialize":
+            if len(self._open) == MAX_REGION_DEPTH:
+                message = (
+                    f"The IR is nested past the limit of {MAX_REGION_DEPTH} regions. Give a flatter one."
+                )
+                raise self._source.error(statement.at, message)
+            self._open.append(_Region(statement, len(self.ops) - 1, types, depth + (name in _LOOPS)))
+            if is_function:
+                self._enter_block(skeleton, name)
+            elif carried:
+                self._enter_loop(carried, types if name == "scf.for" else list(map(self._typed, before)))
+            return
+        if name in _YIELDS and self._open:
+            self._yield(name, operands)
+        self._finish(statement, len(self.ops) - 1, types, source)
+
+    def _result_types(self, statement: Statement, before: list[str], after: list[str] | None) -> list[Typed]:
+        """Triton's own syntax prints only the types that cannot be inferred."""
+        name = statement.name
+        if not statement.results or name.endswith("_to_local") or "tc_gen5" in name or "tmem_store" in name:
+            return []  # at most a token
+        if after is not None:
+            return list(map(self._typed, after))
+        types = list(map(self._typed, before))
+        if name.endswith(".select") or "buffer_load" in name:
+            return types[-1:]
+        if types and name in _LOADS:
+            layout, dtype = types[0]
+            return [(layout, dtype and re.sub(r"^!tt\.ptr<([^,>]*).*", r"\1", dtype))]
+        if types and name.startswith("arith.cmp"):
+            return [(types[0][0], "i1")]
+        return types
+
+    def _typed(self, text: str) -> Typed:
+        _, mark, index = text.partition(MARK)
+        return self._types[int(index)] if mark else (None, text)
+
+    def _viewed(self, skeleton: str) -> KernelLayout | None:
+        use = _USE.search(skeleton)
+        buffer = self._visible.get(use[0]) if use else None
+        return buffer.layout if buffer else None
+
+    def _finish(self, statement: Statement, index: int, types: list[Typed], source: str | None) -> Op:
+        """Give the operation its results, which for one with regions exist only after those."""
+        names = [statement.results] if statement.results else []
+        if ":" in statement.results or "," in statement.results:
+            names = []
+            for name, count in re.findall(rf"({VALUE})(?::([0-9]+))?", statement.results):
+                most = min(int(count or 1), max(len(types), 4))
+                names += [f"{name}#{number}" for number in range(most)] if count else [name]
+        results = tuple(map(self._define, names, chain(types, repeat(_UNTYPED))))
+        name, line, _, _, operands, text, depth = self.ops[index]
+        op = self.ops[index] = Op(name, line, source, results, operands, text, depth)
+        for value in results:
+            self.definitions[value.name] = op
+        for value in results + operands:
+            if value.layout:
+                self._table.note_use(value.layout, None, line, source)
+        return op
+
+    def _define(self, name: str, typed: Typed) -> Value:
+        count = self._name_counts[name] = self._name_counts.get(name, 0) + 1
+        if self._open:
+            self._open[-1].hidden.append((name, self._visible.get(name)))
+        value = self._visible[name] = Value(name if count == 1 else f"{name}~{count}", *typed)
+        return value
+
+    def _enter_loop(self, carried: list[tuple[str, str]], types: list[Typed]) -> None:
+        region = self._open[-1]
+        if region.statement.name == "scf.for":
+            self._define(carried.pop(0)[0], (None, "i32"))  # the counter
+        starts = [self._visible.get(start) or Value(start) for _, start in carried]
+        for (name, _), start, typed in zip(carried, starts, chain(types, repeat(_UNTYPED)), strict=False):
+            region.arguments.append(self._define(name, typed))
+            self.merges[region.arguments[-1].name] = [start]
+        if region.statement.name == "scf.for":  # it may not run at all
+            region.yields.append(tuple(starts))
+
+    def _enter_block(self, skeleton: str, kind: str) -> None:
+        arguments = [self._define(name, self._typed(text)) for name, text in _ARGUMENT.findall(skeleton)]
+        if self._open and (region := self._open[-1]):
+            if kind.startswith("partition"):
+                self._merge(arguments, self.ops[region.index].operands)
+            elif region.statement.name == "scf.while" and region.yields:
+                self._merge(arguments, region.yields[-1])
+
+    def _yield(self, name: str, operands: tuple[Value, ...]) -> None:
+        region = self._open[-1]
+        if name == "scf.yield":
+            self._merge(region.arguments, operands)
+        if name != "scf.yield" or region.statement.name != "scf.while":
+            region.yields.append(operands[1:] if name == "scf.condition" else operands)
+
+    def _merge(self, values: Iterable[Value], origins: Iterable[Value]) -> None:
+        for value, origin in zip(values, origins, strict=False):
+            self.merges.setdefault(value.name, []).append(origin)
+
+    def _close(self, skeleton: str, source: str | None, reopens: bool) -> None:
+        if not self._open:
+            return
+        region = self._open[-1]
+        while region.hidden:
+            name, earlier = region.hidden.pop()
+            if earlier:
+                self._visible[name] = earlier
+            else:
+                self._visible.pop(name, None)
+        if reopens or (region.statement.name == "ttg.warp_specialize" and ":" not in skeleton):
+            return
+        self._open.pop()
+        _, _, after = signature(skeleton)
+        types = region.types if after is None else list(map(self._typed, after))
+        op = self._finish(region.statement, region.index, types, source)
+        for operands in region.yields:
+            self._merge(op.results, operands)
