@@ -1,6 +1,7 @@
 """The chips, and the names that people call them by."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from layoutviz.errors import LayoutError, did_you_mean, shortened
@@ -63,7 +64,7 @@ def architecture(name: str | int | Architecture) -> Architecture:
     if isinstance(name, int) and abs(name) > 10**9:
         raise LayoutError(f"No architecture has so large a number. {_ADVICE}")
     word = _plain(str(name))
-    known = {alias: chip for chip, aliases in _CHIPS for alias in (chip.name, *aliases.split())}
+    known = _by_name()
     for spelling in (word, f"gfx{word}"):
         if spelling in known:
             return known[spelling]
@@ -79,6 +80,11 @@ def architecture(name: str | int | Architecture) -> Architecture:
 def sm_version(chip: Architecture) -> int:
     """80 for sm80."""
     return int(chip.name.removeprefix("sm"))
+
+
+@cache
+def _by_name() -> dict[str, Architecture]:
+    return {alias: chip for chip, aliases in _CHIPS for alias in (chip.name, *aliases.split())}
 
 
 def _plain(name: str) -> str:

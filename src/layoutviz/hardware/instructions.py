@@ -43,19 +43,24 @@ def instruction(
             f"{shortened(word)} is sparse: where an element of A lies depends on the index operand. "
             f"Only dense instructions are drawn.{_nearest(word, asked)}"
         )
+    if ".kind::" in word:
+        raise LayoutError(
+            "The `.kind::` forms of sm120 are not drawn. Their A, B and D take the lanes of "
+            "mma.m16n8k32.e4m3, or for m16n8k64 of mma.m16n8k64.s4; use that name."
+        )
     if form := mma_form(word):
         nvidia = [chip for chip in architectures() if chip.vendor == "nvidia"]
         owners = [chip for chip in nvidia if sm_version(chip) >= form.oldest_sm]
         if asked and asked.vendor == "nvidia" and sm_version(asked) >= form.oldest_sm:
             owners = [asked]
-        chip = _chip(form.name, asked, owners)
+        chip = _chip(form.name, asked, owners, wave)
         _wave(wave, chip)
         _fixed_types(form.name, (dtype(form.a), dtype(form.b)), (dtype_a, dtype_b))
         return mma_instruction(form, chip)
     owners = [chip for chip in architectures() if chip.vendor == "amd" and word in opcodes(chip.family)]
     if not owners:
         raise LayoutError(f"Unknown matrix instruction {shortened(name)!r}.{_nearest(word, asked)}")
-    chip = _chip(word, asked, owners)
+    chip = _chip(word, asked, owners, wave)
     opcode = opcodes(chip.family)[word]
     return amd_instruction(opcode, chip, _wave(wave, chip), *_types(opcode, dtype_a, dtype_b))
 
@@ -74,10 +79,13 @@ def _nearest(word: str, chip: Architecture | None) -> str:
     return f"{did_you_mean(word, names)} `{listing}` shows the names."
 
 
-def _chip(name: str, asked: Architecture | None, owners: list[Architecture]) -> Architecture:
+def _chip(name: str, asked: Architecture | None, owners: list[Architecture], wave: object) -> Architecture:
     if asked is None or asked in owners:
         return asked or owners[0]
-    elsewhere = listed(f"--arch {chip}" for chip in owners[:2])
+    elsewhere = listed(
+        f"--arch {chip}" + f" with --waveSize {chip.waves[0]}" * (wave not in (None, *chip.waves))
+        for chip in owners[:2]
+    )
     raise LayoutError(
         f"{asked} has no {name}.{did_you_mean(name, instruction_names(asked))} Use {elsewhere}."
     )

@@ -105,7 +105,8 @@ def mma_instruction(form: MmaForm, chip: Architecture) -> Instruction:
 
 
 def _ptx_type(word: str) -> str:
-    return {"fp16": "f16", "fp32": "f32", "fp64": "f64", "i32": "s32", "i8": "s8", "i4": "s4"}.get(word, word)
+    """PTX's name for a type that is spelled as in Triton."""
+    return {"fp8": "e4m3", "bf8": "e5m2"}.get(word) or re.sub("^i", "s", re.sub("^fp", "f", word))
 
 
 def _spelled(form: MmaForm) -> str:

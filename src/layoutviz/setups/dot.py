@@ -21,6 +21,7 @@ from layoutviz.setups.dot_request import (
     K_GROUP,
     K_WIDTH,
     NON_K_DIM,
+    SCALE,
     TILES_PER_WARP,
     USUAL_CHIPS,
     Dot,
@@ -58,24 +59,13 @@ class DotSetup(NamedTuple):
 
 
 def dot_setup(request: DotRequest) -> DotSetup:
-    return settle(request, _resolve)
-
-
-def _resolve(request: DotRequest) -> DotSetup:
-    dot = checked_dot(request)
-    chips = _chips(dot, request)
-    size, why = _size(dot, chips, later_generation=bool(request.later_generation))
-    choice = choose(dot, chips, size)
+    dot, choice, why = settle(request, _resolve)
     chip, opcode = choice.option.chip, choice.option.opcode
-    extents = [*_cta_extents(dot, size), _k_extent(dot, choice)]
-    # Copies cannot stand in for the part of K that one scale covers.
-    copies = dot.broadcast and dot.shape[2] >= opcode.scale_block
-    check_fit(dot.shape, extents, _smaller_tiles(dot, choice, extents), broadcast=copies)
-
+    extents = _extents(dot, choice)
     first, second = (dot.b, dot.a) if dot.transposed else (dot.a, dot.b)
     instruction = amd_instruction(opcode, chip, chip.waves[0], first, second)
     layouts = _layouts(dot, choice)
-    tile = size, size, choice.tile_k
+    tile = opcode.m, opcode.n, choice.tile_k
     kinds = {"A": dot.a, "B": dot.b, "C": dtype(opcode.d), "A_scale": dtype("e8m0"), "B_scale": dtype("e8m0")}
     one_warp = _layouts(dot._replace(shape=tile, warps=(1, 1), tiles=(1, 1)), choice)
     repeats = prod(max(1, extent.size // extent.tile) for extent in extents)
@@ -97,6 +87,20 @@ def _resolve(request: DotRequest) -> DotSetup:
         assumptions=(*instruction.assumptions, *_assumptions(choice)),
         notes=tuple(_notes(dot, choice)),
     )
+
+
+def _resolve(request: DotRequest) -> tuple[Dot, Choice, list[str]]:
+    dot = checked_dot(request)
+    chips = _chips(dot, request)
+    size, why = _size(dot, chips, later_generation=bool(request.later_generation))
+    choice = choose(dot, chips, size)
+    extents = _extents(dot, choice)
+    check_fit(dot.shape, extents, _smaller_tiles(dot, choice, extents), broadcast=dot.broadcast)
+    (m, n, k), block = dot.shape, choice.option.opcode.scale_block
+    if k < block:
+        fixes = [Fix(f"K = {block}", {"shape": (m, n, block)}), SCALE.set(False)]
+        raise Refusal(f"K = {k} is shorter than the {block} values that share a scale.", fixes)
+    return dot, choice, why
 
 
 def _chips(dot: Dot, request: DotRequest) -> list[Architecture]:
@@ -134,13 +138,13 @@ def _cta_extents(dot: Dot, size: int) -> Iterator[Extent]:
         yield Extent("MN"[dim], dim, dot.shape[dim], tile, words)
 
 
-def _k_extent(dot: Dot, choice: Choice) -> Extent:
+def _extents(dot: Dot, choice: Choice) -> list[Extent]:
     opcode = choice.option.opcode
     source = (
         f"kWidth {choice.k_widths[0]} feeds {choice.instructions} of" if choice.instructions > 1 else "one"
     )
     words = f"the {choice.tile_k} that a wave holds along K at once ({source} {opcode.name})"
-    return Extent("K", 2, dot.shape[2], choice.tile_k, words)
+    return [*_cta_extents(dot, opcode.m), Extent("K", 2, dot.shape[2], choice.tile_k, words)]
 
 
 def _smaller_tiles(dot: Dot, choice: Choice, extents: list[Extent]) -> Iterator[Fix]:

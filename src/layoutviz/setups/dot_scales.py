@@ -15,6 +15,7 @@ def scale_layout(opcode: Opcode, operand: int, shape: Coord, warps: Coord, tiles
     tiling.repeat("lane", _ROWS, opcode.m)
     tiling.repeat("lane" if opcode.is_mfma else "register", _SCALES, opcode.k // opcode.scale_block)
     tiling.fill("register", power_of_two_tile(tensor), [_SCALES])
+    along_k = len(tiling.inputs["register"])
     tiling.repeat("register", _ROWS, tiles[operand])
     for dim in (1, 0):
         if dim == operand:
@@ -23,16 +24,7 @@ def scale_layout(opcode: Opcode, operand: int, shape: Coord, warps: Coord, tiles
             tiling.copy("warp", warps[dim])
     tiling.fit(tensor, (_SCALES, _ROWS))
     if not opcode.is_mfma:
-        _use_upper_lanes(
-            tiling, columns=max(power_of_two_tile(tensor)[_SCALES], opcode.k // opcode.scale_block)
-        )
+        # WMMA reads scales from either half of the wave, so the upper one takes a warp's next 16 rows.
+        registers = tiling.inputs["register"]
+        tiling.inputs["lane"].append(registers.pop(along_k) if registers[along_k:] else (0, 0))
     return LinearLayout(tensor, tiling.inputs)
-
-
-def _use_upper_lanes(tiling: Tiling, columns: int) -> None:
-    """WMMA reads scales from either half of the wave, so the upper one takes a warp's next 16 rows."""
-    registers = tiling.inputs["register"]
-    along_k = columns.bit_length() - 1
-    further_rows = [basis for basis in registers[along_k:] if any(basis)]
-    tiling.inputs["lane"].append(further_rows[0] if further_rows else (0, 0))
-    registers[along_k:] = further_rows[1:]
