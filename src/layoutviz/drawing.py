@@ -23,7 +23,6 @@ class Drawing(NamedTuple):
     pages: Callable[[], Sequence[Page]]  # called only for formats that show a picture
     layouts: Mapping[str, Layout]  # the JSON's "layouts"
     facts: Mapping[str, Any] = {}  # the rest of the JSON
-    details: Mapping[str, Layout] = {}  # layouts that only panels show, such as one instruction's
     accesses: Sequence[tuple[Phased, int]] = ()  # each with the index of the phase that is drawn
     notes: Sequence[str] = ()
     failure: str = ""

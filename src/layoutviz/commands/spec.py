@@ -18,11 +18,20 @@ class Flag(NamedTuple):
     name: str  # the spelling that help shows; case, `-`, `_` and the number of dashes are free
     key: str  # the keyword that the command's function takes
     kind: Kind
-    help: str
+    help: str  # empty hides the flag
     aliases: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
     counts: tuple[int, ...] = ()  # how many numbers an "ints" flag takes; empty for any
     metavar: str = ""
+
+    @property
+    def placeholder(self) -> str:
+        """What stands for the value in help and messages."""
+        return (
+            self.metavar
+            or "|".join(self.choices)
+            or {"int": "N", "ints": "N ..."}.get(self.kind, self.kind.upper())
+        )
 
 
 class Operand(NamedTuple):

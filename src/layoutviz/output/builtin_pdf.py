@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from functools import cache
 from io import BytesIO
+from typing import Any
 
 from reportlab.lib.colors import HexColor
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
-from reportlab.pdfgen.canvas import FILL_NON_ZERO, Canvas
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.pdfgen.pathobject import PDFPathObject
 
 from layoutviz.output import batches
@@ -17,6 +18,7 @@ from layoutviz.scene.text import printable
 from layoutviz.scene.theme import STROKES, palette
 
 _FONT_SCALE = 0.86  # Vera runs wider than cmss; squeezing settles the rest
+_FILL_NON_ZERO = 1
 _STAND_INS = {0x2192: "->"}
 
 
@@ -32,7 +34,8 @@ def builtin_pdf(scenes: Sequence[Scene], theme: str) -> bytes:
     colours = {name: f"#{value}" for name, value in palette(theme).items()}
     file = BytesIO()
     # Naming our font here keeps ReportLab from listing Helvetica, which it does not embed.
-    canvas = Canvas(file, invariant=1, pageCompression=1, initialFontName=_font(False).fontName)
+    font: Any = _font(False).fontName  # the stubs mistake this argument for a number
+    canvas = Canvas(file, invariant=1, pageCompression=1, initialFontName=font)
     canvas.setCreator("layoutviz")
     canvas.setTitle("")
     canvas.setAuthor("")
@@ -64,7 +67,7 @@ def _group(canvas: Canvas, group: Group, colours: dict[str, str]) -> None:
     for rects in batches.fills(group):
         path = _path(canvas, rects)
         canvas.setFillColor(HexColor(colours[rects[0].colours[0]]))
-        canvas.drawPath(path, stroke=0, fill=1, fillMode=FILL_NON_ZERO)
+        canvas.drawPath(path, stroke=0, fill=1, fillMode=_FILL_NON_ZERO)
         for stripe in batches.stripes(rects):
             canvas.saveState()
             canvas.clipPath(path, stroke=0, fill=0)

@@ -29,6 +29,7 @@ class RenderOptions(NamedTuple):
     dpi: int = DEFAULT_DPI
     templates: Path | None = None
     log: Path | None = None  # where a failing TeX run keeps its log
+    colour: bool = False  # whether txt may use the terminal's colours
 
 
 def check_choice(what: str, value: object, choices: Sequence[str]) -> None:
@@ -108,10 +109,16 @@ class Figure(ABC):
         """The names that `styled(panels=...)` and `--panels` take."""
 
     def render(
-        self, format: str, *, engine: str = "auto", dpi: int = DEFAULT_DPI, templates: StrPath | None = None
+        self,
+        format: str,
+        *,
+        engine: str = "auto",
+        dpi: int = DEFAULT_DPI,
+        templates: StrPath | None = None,
+        colour: bool = False,
     ) -> bytes:
-        """The bytes of the file in that format."""
-        return self._render(format, self._options(format, engine, dpi, templates))
+        """The bytes of the file in that format. `colour` gives `txt` a terminal's colours."""
+        return self._render(format, self._options(format, engine, dpi, templates)._replace(colour=colour))
 
     def save(
         self,

@@ -54,7 +54,7 @@ def _tex_char(char: str, text: str) -> str:
         return {" ": "\\ ", "f": "f{}", "-": "-{}"}.get(char, char)  # the braces prevent ligatures
     if char == "…":
         return "..."
-    letter, *marks = unicodedata.normalize("NFD", char)
+    letter, *marks = list(unicodedata.normalize("NFD", char))
     if letter.isascii() and letter.isalpha() and len(marks) == 1:
         if marks[0] == _CEDILLA:
             return f"\\lvSpelled{{{ord(char):04X}}}{{\\lvCedilla{{{letter}}}}}"

@@ -85,7 +85,8 @@ class Box:
             Region: group.regions,
         }
         for item in self._items:
-            lists[type(item)].append(item._make((item.x + x, item.y + y, *item[2:])))
+            moved = (item.x + x, item.y + y, *item[2:])
+            lists[type(item)].append(tuple.__new__(type(item), moved))  # far quicker than _replace
         for child, dx, dy in self._children:
             child._flatten(x + dx, y + dy, group, groups)
 

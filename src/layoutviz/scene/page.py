@@ -48,7 +48,7 @@ class Page(NamedTuple):
 
 def headed(heading: str, body: Box, remark: str = "") -> Box:
     """`body` under a heading and a grey remark."""
-    width = max(body.width, 170)
+    width = max(body.width, 110)
     words = [paragraph(heading, width, HEADING, bold=True), paragraph(remark, width, SMALL, "muted")]
     return column([column(words, 3), body], 7)
 

@@ -1,0 +1,48 @@
+"""The `blocked` figure."""
+
+from math import prod
+
+from layoutviz.drawing import Drawing
+from layoutviz.errors import counted, times
+from layoutviz.figures.distributed import Subject, distributed_panels
+from layoutviz.figures.global_load import global_load
+from layoutviz.scene.page import Page
+from layoutviz.setups.blocked import BlockedSetup
+
+
+def draw_blocked(setup: BlockedSetup, dtype: str | None = None) -> Drawing:
+    layout, (rows, columns) = setup.layout, setup.layout.shape
+    title = f"Blocked layout of a {times(layout.shape)} tensor"
+    repeats = [max(1, size // tile) for size, tile in zip(layout.shape, setup.cta_tile, strict=True)]
+    tile = f"CTA tile {times(setup.cta_tile)}" + f", repeated {times(repeats)}" * (prod(repeats) > 1)
+    parameters = [*setup.parameters, tile, f"{counted(layout.size('register'), 'element')} per lane"]
+    if layout.copies > 1:
+        parameters.append(f"{layout.copies} copies of each element")
+    verdicts, facts = global_load(layout, dtype)
+    subject = Subject(
+        "tensor",
+        layout,
+        axis_names=setup.axis_names,
+        warp_tile=(min(setup.warp_tile[0], layout.tile[0]), min(setup.warp_tile[1], layout.tile[1])),
+        cta_tile=(min(setup.cta_tile[0], rows), min(setup.cta_tile[1], columns)),
+    )
+    return Drawing(
+        "blocked",
+        summary=[title, " · ".join(parameters), *setup.reasons, *verdicts],
+        alt_text=f"{title}, coloured by warp, with one warp enlarged by lane: {'; '.join(parameters)}.",
+        pages=lambda: [Page(title, parameters, distributed_panels(subject), [_contiguity(setup), *verdicts])],
+        layouts={"tensor": layout},
+        facts={"cta_tile": list(setup.cta_tile), **facts},
+        notes=setup.notes,
+    )
+
+
+def _contiguity(setup: BlockedSetup) -> str:
+    request, dim = setup.request, setup.request.order[0]
+    length = setup.layout.tile[dim]
+    own = min(request.size_per_thread[dim], length)
+    together = min(setup.warp_tile[dim], length)
+    return (
+        f"Along {setup.axis_names[dim]}, a lane holds {counted(own, 'element')} at a time, and a warp covers "
+        f"{counted(together, 'contiguous element')} with {counted(together // own, 'lane')}."
+    )

@@ -1,0 +1,211 @@
+"""The panels of a layout in registers, from the whole to the part: warps, lanes, registers."""
+
+from collections.abc import Sequence
+from itertools import islice
+from math import prod
+from typing import NamedTuple
+
+from layoutviz.errors import counted, times
+from layoutviz.figures.axes import part, window
+from layoutviz.figures.grid import LEAST_PITCH, Grid, Table
+from layoutviz.figures.owners import (
+    MARK,
+    lane_colours,
+    lane_keys,
+    lane_table,
+    warp_keys,
+    warp_table,
+    warp_window,
+)
+from layoutviz.figures.plane import Plane, Size, plane_of
+from layoutviz.figures.registers import held_by, register_chips
+from layoutviz.figures.wording import element_name
+from layoutviz.layouts.base import Coord, Holder, Layout
+from layoutviz.layouts.linear import LinearLayout, unflatten
+from layoutviz.scene.box import Box, flow
+from layoutviz.scene.page import Key, Panel, headed
+
+_WIDEST = 900
+_MOST_LANE_CELLS = 512
+_MOST_SLICES = 4
+_MOST_MARKS = 256
+
+
+class Subject(NamedTuple):
+    """A layout, and what to single out in it."""
+
+    name: str
+    layout: Layout
+    focus: Holder = Holder()  # the enlarged warp and the marked lane
+    where: Coord | None = None  # an element to point at
+    axis_names: Sequence[str] = ()
+    warp_tile: Size | None = None  # what to enlarge; by default it follows from the bases
+    cta_tile: Size | None = None
+
+    @property
+    def anchor(self) -> Coord:
+        return self.where or self.layout.element(self.focus._replace(register=0))
+
+    @property
+    def plane(self) -> Plane:
+        return plane_of(self.name, self.layout, self.anchor)
+
+    @property
+    def lane_name(self) -> str:
+        block = f" of CTA {self.focus.block}" if self.layout.size("block") > 1 else ""
+        return f"lane {self.focus.lane} of warp {self.focus.warp}{block}"
+
+
+def axis_titles(plane: Plane, names: Sequence[str] = ()) -> tuple[str, str]:
+    shape = plane.layout.shape
+    if plane.wrap:
+        return "", f"{shape[0]} elements" + f", {plane.wrap} a row" * (shape[0] > plane.wrap)
+    rows, columns = names or (f"dim {len(shape) - 2}", f"dim {len(shape) - 1}")
+    return f"{rows} = {shape[-2]}", f"{columns} = {shape[-1]}"
+
+
+def warp_tile_of(plane: Plane) -> Size:
+    """A block that shows every lane of a warp, grown towards one instruction's tile."""
+    tile, own = list(plane.reach("lane")), plane.run("register", "lane")
+    for dim in (0, 1):
+        enough = 32 if own[dim] < plane.size[dim] or max(tile) >= 32 else 16
+        while tile[dim] < min(own[dim], 1 if plane.wrap and dim == 0 else enough):
+            tile[dim] *= 2
+    return (tile[0], own[1] if plane.wrap and tile[0] > 1 and own[1] > tile[1] else tile[1])
+
+
+def pitches(table: Table, width: float, height: float, label_choice: int = 0) -> tuple[float, float]:
+    """Row and column pitch: true to the tensor's proportions in about that room, as far as labels allow."""
+    rows, columns = table.rows, table.columns
+    scale = min(height / (len(rows.firsts) * rows.cell), width / (len(columns.firsts) * columns.cell))
+    needed = min(table.label_width(label_choice), 80, max(LEAST_PITCH, _WIDEST / len(columns.firsts)))
+    return max(LEAST_PITCH + label_choice, min(rows.cell * scale, 64)), max(
+        needed, min(columns.cell * scale, 72)
+    )
+
+
+def distributed_panels(subject: Subject) -> list[Panel]:
+    return [warps_panel(subject), lanes_panel(subject), _registers_panel(subject)]
+
+
+def _enlarged(subject: Subject) -> tuple[Size, Size]:
+    """The corner and size of the block that the lanes panel shows."""
+    plane = subject.plane
+    tile = subject.warp_tile or warp_tile_of(plane)
+    row, column = plane.position(subject.anchor) or (0, 0)
+    corner = row - row % tile[0], column - column % tile[1]
+    return corner, (min(tile[0], plane.size[0] - corner[0]), min(tile[1], plane.size[1] - corner[1]))
+
+
+def _slices(subject: Subject) -> list[Plane]:
+    """The first few slices of a tensor of more than two dimensions, and the one that is singled out."""
+    outer = subject.layout.shape[:-2]
+    order = range(len(outer))[::-1]
+    prefixes = [unflatten(index, outer, order) for index in range(min(prod(outer), _MOST_SLICES))]
+    if subject.plane.prefix not in prefixes:
+        prefixes[-1] = subject.plane.prefix
+    return [subject.plane._replace(prefix=prefix) for prefix in prefixes]
+
+
+def warps_panel(subject: Subject, name: str = "warps", heading: str = "Which warp holds it") -> Panel:
+    plane = subject.plane
+    corner, _ = _enlarged(subject)
+    tile = subject.warp_tile or warp_tile_of(plane)
+    own, period = plane.run("register", "lane"), plane.period("register", "lane")
+    period = subject.cta_tile or (max(period[0], tile[0]), max(period[1], tile[1]))
+    cells = [min(own[dim], max(tile[dim], period[dim] // 16)) for dim in (0, 1)]
+    rows, columns = (warp_window(plane.size[dim], cells[dim], period[dim], [corner[dim]]) for dim in (0, 1))
+    if len(rows.firsts) * len(columns.firsts) > _MOST_LANE_CELLS:
+        rows, columns = (window(plane.size[dim], cells[dim], 16, [corner[dim]]) for dim in (0, 1))
+    planes = _slices(subject) if len(rows.firsts) * len(columns.firsts) <= 128 else [plane]
+    tables = [warp_table(each, rows, columns, period) for each in planes]
+    room = (300, 230) if len(planes) == 1 else (170, 120)
+    grids = [_warp_grid(subject, table, *pitches(table, *room, label_choice=1)) for table in tables]
+    if len(grids) > 1 and (sum(grid.height for grid in grids) > 900 or grids[0].width > 450):
+        grids = [grid for grid in grids if grid.plane == plane]
+    keys = [*warp_keys(*tables), Key(subject.lane_name, MARK), Key("enlarged", (), "outline")]
+    outer = subject.layout.shape[:-2]
+    remark = f"{len(grids)} of {counted(prod(outer), 'slice')}" if outer else ""
+    return Panel(name, headed(heading, flow(map(_sliced, grids), 460, 12, 10), remark), keys)
+
+
+def _sliced(grid: Grid) -> Box:
+    return headed(f"[{element_name(grid.plane.prefix)},:,:]", grid) if grid.plane.prefix else grid
+
+
+def _warp_grid(subject: Subject, table: Table, row_pitch: float, column_pitch: float) -> Grid:
+    corner, tile = _enlarged(subject)
+    own = table.plane.run("register")
+    block = min(own[0], tile[0], table.rows.cell), min(own[1], tile[1], table.columns.cell)
+    grid = Grid(
+        table, row_pitch, column_pitch, [(at, block) for at in _lane_blocks(table, subject.focus, block)]
+    )
+    if table.plane == subject.plane:
+        grid.outline(corner, tile)
+    grid.number()
+    grid.name_axes(*axis_titles(table.plane, subject.axis_names))
+    return grid
+
+
+def _lane_blocks(table: Table, lane: Holder, block: Size) -> list[Size]:
+    """Where the lane's blocks lie in the window; nowhere if they are too many to tell apart."""
+    plane, layout = table.plane, table.plane.layout
+    if not isinstance(layout, LinearLayout):
+        return [at for element in held_by(layout, lane, _MOST_MARKS) if (at := plane.position(element))]
+    if table.rows.cell // block[0] > _MOST_MARKS or table.columns.cell // block[1] > _MOST_MARKS:
+        return []
+    registers = layout.span("register").basis()[::-1]
+
+    def remainder(coord: Coord) -> int:
+        """Equal for two elements exactly when registers alone lead from one to the other; linear."""
+        vector = layout.pack(tuple(map(int.__mod__, coord, layout.tile)))
+        for register in registers:
+            vector = min(vector, vector ^ register)
+        return vector
+
+    rows, columns = (
+        [first + step for first in drawn.firsts for step in range(0, drawn.cell, size)]
+        for drawn, size in zip((table.rows, table.columns), block, strict=True)
+    )
+    by_remainder: dict[int, list[int]] = {}
+    for column in columns:
+        by_remainder.setdefault(remainder((0,) * (len(layout.shape) - 1) + (column,)), []).append(column)
+    own = remainder(layout.element(lane._replace(register=0)))
+    starts = ((row, plane.coord(row, 0)) for row in rows)
+    found = (
+        (row, column) for row, at in starts if at for column in by_remainder.get(own ^ remainder(at), ())
+    )
+    blocks = list(islice(found, _MOST_MARKS + 1))
+    return [at for at in blocks if plane.coord(*at)] if len(blocks) <= _MOST_MARKS else []
+
+
+def lanes_panel(subject: Subject, name: str = "lanes", heading: str = "Which lane holds it") -> Panel:
+    plane = subject.plane
+    corner, tile = _enlarged(subject)
+    own, anchor = plane.run("register"), plane.position(subject.anchor) or (0, 0)
+    cells = [min(own[dim], tile[dim] & -tile[dim]) for dim in (0, 1)]
+    counts = [min(tile[dim] // cells[dim], 64) for dim in (0, 1)]
+    while counts[0] * counts[1] > _MOST_LANE_CELLS:
+        counts[counts[1] > counts[0]] //= 2
+    rows, columns = (part(corner[dim], tile[dim], cells[dim], counts[dim], anchor[dim]) for dim in (0, 1))
+    lanes = subject.layout.size("lane")
+    colour = lane_colours(lanes, subject.focus.warp)
+    table = lane_table(plane, rows, columns, subject.focus, colour)
+    row_pitch, column_pitch = pitches(table, 200, 200)
+    grid = Grid(table, min(row_pitch, 30), column_pitch)
+    grid.outline_all()
+    grid.number()
+    keys = [*lane_keys(lanes, colour, table), Key(subject.lane_name, MARK)]
+    if subject.where and (area := grid.area(anchor)):
+        grid.frame(area.x, area.y, max(area.width, 2), max(area.height, 2), "pointer")
+        keys.append(Key(f"element {element_name(subject.where)}", (), "pointer"))
+    return Panel(
+        name, headed(heading, grid, f"The outlined {times(tile)} of warp {subject.focus.warp}"), keys
+    )
+
+
+def _registers_panel(subject: Subject) -> Panel:
+    elements = held_by(subject.layout, subject.focus, 32)
+    chips = register_chips(elements, subject.layout.size("register"), 4, "r")
+    heading = f"Lane {subject.focus.lane}’s registers"
+    return Panel("registers", headed(heading, chips, "The element in each"), [Key(subject.lane_name, MARK)])

@@ -1,0 +1,55 @@
+"""The `dot` figure."""
+
+from collections.abc import Sequence
+
+from layoutviz.drawing import Drawing
+from layoutviz.errors import counted, times
+from layoutviz.figures.plane import Plane
+from layoutviz.figures.product import AXES, fragment_registers, product_by_lane, product_by_warp
+from layoutviz.scene.page import Page, Panel
+from layoutviz.setups.dot import DotSetup
+
+
+def product_title(shape: Sequence[int]) -> str:
+    a, b, c = (times(shape[dim] for dim in dims) for dims in AXES)
+    return f"C[{c}] = A[{a}] · B[{b}]"
+
+
+def draw_dot(setup: DotSetup) -> Drawing:
+    title = product_title(setup.shape)
+    parameters = [
+        *setup.parameters,
+        f"CTA tile {times(setup.cta_tile)}",
+        f"{counted(setup.instructions_per_warp, 'instruction')} per warp",
+        f"{counted(setup.accumulator_registers, 'accumulator register')} per lane",
+    ]
+    return Drawing(
+        "dot",
+        summary=[title, " · ".join(parameters), *setup.reasons, *setup.assumptions],
+        alt_text=f"{title}, coloured by warp, with one instruction enlarged by lane: {'; '.join(parameters)}.",
+        pages=lambda: [Page(title, parameters, _panels(setup), setup.assumptions)],
+        layouts=setup.layouts,
+        facts={
+            "arch": setup.arch.name,
+            "instruction": setup.instruction.name,
+            "cta_tile": list(setup.cta_tile),
+            "instructions_per_warp": setup.instructions_per_warp,
+        },
+        notes=setup.notes,
+    )
+
+
+def _panels(setup: DotSetup) -> list[Panel]:
+    planes = [Plane(name, setup.layouts[name]) for name in "ABC"]
+    types = [setup.fragments[name].dtype.name for name in "ABC"]
+    tile = [min(size, whole & -whole) for size, whole in zip(setup.tile, setup.shape, strict=True)]
+    count = setup.instructions_per_tile
+    remark = "The outlined instruction" if count == 1 else f"The {count} outlined instructions"
+    lanes, product = product_by_lane(planes, tile, types, f"{remark} of warp 0")
+    registers = fragment_registers(setup.fragments, 0, "v", lanes, product)
+    panels = [product_by_warp(planes, tile, types), lanes, registers]
+    if "A_scale" in setup.layouts:
+        from layoutviz.figures.scales import scales_panel
+
+        panels.append(scales_panel(setup.layouts, setup.fragments, lane=0, by_warp=True))
+    return panels

@@ -1,0 +1,189 @@
+"""The grid that all panels share: coloured, labelled cells over a window of a tensor."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from layoutviz.figures.axes import Axis, Window, name_columns, name_rows, number_columns, number_rows
+from layoutviz.figures.plane import Plane, Size
+from layoutviz.layouts.base import Coord
+from layoutviz.scene.box import Box, baseline
+from layoutviz.scene.page import Key, dots
+from layoutviz.scene.primitives import NORMAL, SMALL, TINY, Line, Rect, Region, Text
+from layoutviz.scene.text import text_width
+
+LEAST_PITCH = 9.5
+LABEL_MARGIN = 3.0
+_LEAST_MARK = 1.5
+LEFT_OUT = Key("left out here")
+
+
+class Cell(NamedTuple):
+    colours: tuple[str, ...]
+    labels: tuple[str, ...] = ()  # the first that fits is drawn
+    ink: str = "ink"
+    remark: str = ""  # a second line, where there is room
+
+
+class Table(NamedTuple):
+    """What each drawn cell shows, by its first row and column."""
+
+    plane: Plane
+    rows: Window
+    columns: Window
+    cells: dict[Size, Cell]
+
+    def label_width(self, choice: int = 0, size: float = TINY) -> float:
+        """The pitch at which every cell has room for that choice of label."""
+        labels = {cell.labels[: choice + 1][-1] for cell in self.cells.values() if cell.labels}
+        return max([LEAST_PITCH, *(text_width(label, size) + LABEL_MARGIN for label in labels)])
+
+    @property
+    def keys(self) -> list[Key]:
+        return [] if self.rows.is_whole and self.columns.is_whole else [LEFT_OUT]
+
+
+def tabulate(plane: Plane, rows: Window, columns: Window, show: Callable[[Coord], Cell]) -> Table:
+    places = ((row, column) for row in rows.firsts for column in columns.firsts)
+    cells = {place: show(coord) for place in places if (coord := plane.coord(*place)) is not None}
+    return Table(plane, rows, columns, cells)
+
+
+def fit_label(box: Box, area: Rect, cell: Cell, size: float) -> None:
+    """The cell's first label that fits, level or else turned; nothing where none does."""
+    x, y = area.x + area.width / 2, area.y + area.height / 2
+    for label in cell.labels:
+        length = text_width(label, size) + 1.5
+        if length <= area.width:
+            if cell.remark and area.height >= 22 and text_width(cell.remark, TINY) + 3 <= area.width:
+                box.label(x, y + 5, cell.remark, TINY, cell.ink)
+                y -= 4
+            box.label(x, y, label, size, cell.ink)
+            return
+        if length <= area.height and size + 1.5 <= area.width:
+            box.add(Text(baseline(x, size), y, label, size, cell.ink, "centre", turned=True))
+            return
+
+
+class Grid(Box):
+    """A table drawn with its first cell at the origin."""
+
+    def __init__(
+        self,
+        table: Table,
+        row_pitch: float,
+        column_pitch: float,
+        marks: Iterable[tuple[Size, Size]] = (),
+        access: int | None = None,
+    ) -> None:
+        """`marks` are blocks, by corner and size, to fill in the mark's colour."""
+        super().__init__()
+        self.plane = table.plane
+        self.rows, self.columns = Axis(table.rows, row_pitch), Axis(table.columns, column_pitch)
+        self.cover(0, 0, self.columns.length, self.rows.length)
+        self._fill(table)
+        self._label(table, self._mark(table, marks))
+        self.divide((table.rows.cell, table.columns.cell), "gap")
+        for rows in self.rows.runs:
+            for columns in self.columns.runs:
+                area = (columns.at, rows.at, columns.length, rows.length)
+                name, _, prefix, wrap = self.plane
+                self.add(
+                    Region(*area, "elements", name, rows.elements, columns.elements, prefix, wrap, 0, access)
+                )
+        mark_breaks(self, self.rows, self.columns)
+
+    def area(self, position: Size, size: Size = (1, 1), colour: str = "", layer: int = 1) -> Rect | None:
+        """Where a block of elements is drawn; None where it is left out."""
+        down, across = self.rows.place(position[0], size[0]), self.columns.place(position[1], size[1])
+        return Rect(across[0], down[0], across[1], down[1], (colour,), layer) if down and across else None
+
+    def outline(self, position: Size, size: Size, stroke: str = "outline") -> None:
+        if area := self.area(position, size):
+            self.frame(*area[:4], stroke)
+
+    def outline_all(self) -> None:
+        self.frame(0, 0, self.columns.length, self.rows.length)
+
+    def divide(self, size: Size, stroke: str) -> None:
+        """Lines between blocks of that size, where they are not too close to see."""
+        for rows in self.rows.runs:
+            for columns in self.columns.runs:
+                for y in _cuts(rows.elements, rows.length, size[0]):
+                    self.add(Line(columns.at, rows.at + y, columns.length, 0, stroke))
+                for x in _cuts(columns.elements, columns.length, size[1]):
+                    self.add(Line(columns.at + x, rows.at, 0, rows.length, stroke))
+
+    def number(self, rows: bool = True, columns: bool = True) -> None:
+        if rows:
+            number_rows(self, self.rows, self.plane.wrap or 1)
+        if columns:
+            number_columns(self, self.columns)
+
+    def name_axes(self, rows: str, columns: str) -> None:
+        if columns:
+            name_columns(self, self.columns, columns)
+        if rows:
+            name_rows(self, self.rows, rows)
+
+    def _fill(self, table: Table) -> None:
+        pitch = self.columns.pitch
+        for row, y in self.rows.at.items():
+            for run in self.columns.runs:
+                x = run.at
+                cells = (table.cells.get((row, column)) for column in run.elements[:: table.columns.cell])
+                for colours, alike in groupby(cell and cell.colours for cell in cells):
+                    width = pitch * len(list(alike))
+                    if colours:
+                        self.add(Rect(x, y, width, self.rows.pitch, colours))
+                    x += width
+
+    def _mark(self, table: Table, marks: Iterable[tuple[Size, Size]]) -> set[Size]:
+        """Draw the marks, and return the cells in which one lies where the label would."""
+        covered = set()
+        reach = table.label_width(1) / 2
+        for (row, column), size in marks:
+            if area := self.area((row, column), size, "mark"):
+                area = area._replace(width=max(area.width, _LEAST_MARK), height=max(area.height, _LEAST_MARK))
+                self.add(area)
+                cell = row - row % table.rows.cell, column - column % table.columns.cell
+                x, y = (
+                    self.columns.at[cell[1]] + self.columns.pitch / 2,
+                    self.rows.at[cell[0]] + self.rows.pitch / 2,
+                )
+                if (
+                    area.x - reach < x < area.x + area.width + reach
+                    and area.y - 3 < y < area.y + area.height + 3
+                ):
+                    covered.add(cell)
+        return covered
+
+    def _label(self, table: Table, covered: set[Size]) -> None:
+        width, height = self.columns.pitch, self.rows.pitch
+        roomy = (
+            size for size in (NORMAL, SMALL) if table.label_width(0, size) + 2 <= width and 2 * size <= height
+        )
+        size = next(roomy, TINY)
+        # One wording for the whole grid: the longest that every cell has room for.
+        choice = (
+            1
+            if len(next(iter(table.cells.values())).labels) > 2 and table.label_width(0, size) > width
+            else 0
+        )
+        for (row, column), cell in table.cells.items():
+            if cell.labels and (row, column) not in covered:
+                area = Rect(self.columns.at[column], self.rows.at[row], width, height, ())
+                fit_label(self, area, cell._replace(labels=cell.labels[choice:]) if choice else cell, size)
+
+
+def mark_breaks(box: Box, rows: Axis, columns: Axis) -> None:
+    for y in rows.breaks:
+        dots(box, columns.runs[0].at + columns.runs[0].length / 2, y, across=False)
+    for x in columns.breaks:
+        dots(box, x, rows.runs[0].at + rows.runs[0].length / 2, across=True)
+
+
+def _cuts(elements: range, length: float, step: int) -> Iterator[float]:
+    scale = length / len(elements)
+    if step * scale >= 3:
+        yield from (offset * scale for offset in range(step, len(elements), step))

@@ -1,0 +1,160 @@
+"""The `instr` and `wmma` figures: the lanes and registers of one matrix instruction."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from layoutviz.drawing import Drawing
+from layoutviz.errors import LayoutError, counted, times
+from layoutviz.figures.axes import Axis, part
+from layoutviz.figures.grid import Grid, Table
+from layoutviz.figures.owners import MARK, lane_colours, lane_keys, lane_table
+from layoutviz.figures.plane import Plane
+from layoutviz.figures.product import arrange, caption, fragment_registers, lane_grids
+from layoutviz.hardware.fragments import REGISTER_BITS, Fragment, Instruction
+from layoutviz.layouts.base import Holder
+from layoutviz.scene.box import flow
+from layoutviz.scene.page import Key, Page, Panel, headed
+from layoutviz.scene.primitives import TINY, Line
+from layoutviz.scene.text import text_width
+
+
+def draw_instruction(
+    instruction: Instruction, kind: str = "instr", lane: int = 0, notes: Sequence[str] = ()
+) -> Drawing:
+    if not isinstance(lane, int) or not 0 <= lane < instruction.wave:
+        raise LayoutError(f"This wave has no lane {lane}. Use --lane 0 to {instruction.wave - 1}.")
+    result = "C" if kind == "wmma" else "D"
+    fragments = {name: instruction.fragment(name) for name in ("A", "B", result)}
+    fragments |= {name: found for name, found in instruction.fragments.items() if name.endswith("_scale")}
+    registers = ", ".join(f"{name} {fragments[name].registers}" for name in ("A", "B", result))
+    parameters = [
+        instruction.arch.name,
+        f"wave {instruction.wave}",
+        f"M×N×K = {times((instruction.m, instruction.n, instruction.k))}",
+        *[counted(instruction.blocks, "block")] * (instruction.blocks > 1),
+        f"registers per lane: {registers}",
+        *[f"{instruction.cycles} cycles"] * bool(instruction.cycles),
+    ]
+    remarks = [*_remarks(instruction, fragments), *instruction.assumptions]
+    return Drawing(
+        kind,
+        summary=[instruction.name, " · ".join(parameters), *remarks],
+        alt_text=f"The lanes and registers that hold each operand of {instruction.name}: {'; '.join(parameters)}.",
+        pages=lambda: [Page(instruction.name, parameters, _panels(instruction, fragments, lane), remarks)],
+        layouts={name: fragment.layout for name, fragment in fragments.items()},
+        facts={
+            "arch": instruction.arch.name,
+            "instruction": instruction.name,
+            "wave": instruction.wave,
+            "operands": {
+                name: {"dtype": fragment.dtype.name, "slot_bits": fragment.slot_bits}
+                for name, fragment in fragments.items()
+            },
+        },
+        notes=notes,
+    )
+
+
+def _remarks(instruction: Instruction, fragments: dict[str, Fragment]) -> list[str]:
+    remarks = []
+    for name, (layout, dtype, slot_bits) in fragments.items():
+        if layout.copies > 1:
+            remarks.append(f"Each element of {name} is in {layout.copies} lanes.")
+        if layout.size("lane") < instruction.wave:
+            remarks.append(f"Lanes from {layout.size('lane')} on hold nothing of {name}.")
+        if slot_bits > dtype.bits:
+            remarks.append(f"An element of {name} takes the low {dtype.bits} of {slot_bits} bits.")
+    return [" ".join(remarks)] if remarks else []
+
+
+def _panels(instruction: Instruction, fragments: dict[str, Fragment], lane: int) -> list[Panel]:
+    prefix = "r" if instruction.arch.vendor == "nvidia" else "v"
+    colour = lane_colours(instruction.wave, warp=None)
+    operands = list(fragments.items())[:3]
+    products, keys = [], []
+    for block in range(instruction.blocks):
+        planes = [
+            Plane(name, fragment.layout, (block,) * (instruction.blocks > 1)) for name, fragment in operands
+        ]
+        tables = [_table(plane, fragments[plane.name], lane, prefix, instruction.wave) for plane in planes]
+        grids = lane_grids(tables, longest_k=260)
+        for index, (grid, (name, fragment)) in enumerate(zip(grids, operands, strict=True)):
+            grid.number(rows=index < 2, columns=index < 2)
+            _register_ruler(grid, fragment, prefix)
+            of_block = f", block {block}" if instruction.blocks > 1 and index == 2 else ""
+            caption(grid, name, f"{times(grid.plane.size)} {fragment.dtype.name}{of_block}", below=index == 2)
+        products.append(arrange(grids))
+        keys += lane_keys(instruction.wave, colour, *tables)
+    if len(products) == 1:
+        body = products[0].box
+    else:
+        body = flow((product.box for product in products), 950 if instruction.m > 16 else 620, 16, 12)
+    remark = f"Numbers are lanes; {prefix}0, {prefix}1 and so on count the operand’s registers"
+    lanes = Panel("lanes", headed("Which lane holds it", body, remark), [*keys, Key(f"lane {lane}", MARK)])
+    panels = [
+        lanes,
+        fragment_registers(fragments, lane, prefix, lanes, products[0] if len(products) == 1 else None),
+    ]
+    if "A_scale" in fragments:
+        from layoutviz.figures.scales import scales_panel
+
+        layouts = {name: fragment.layout for name, fragment in fragments.items()}
+        panels.append(scales_panel(layouts, fragments, lane, by_warp=False))
+    return panels
+
+
+def _register_dims(fragment: Fragment) -> list[int]:
+    """Along which of rows (0) and columns (1) the register changes."""
+    beyond_one_register = [
+        basis
+        for bit, basis in enumerate(fragment.layout.inputs["register"])
+        if fragment.slot_bits << (bit + 1) > REGISTER_BITS
+    ]
+    return [dim for dim in (0, 1) if any(basis[dim - 2] for basis in beyond_one_register)]
+
+
+def _register(fragment: Fragment, item: int) -> int:
+    return item * fragment.slot_bits // REGISTER_BITS
+
+
+def _table(plane: Plane, fragment: Fragment, lane: int, prefix: str, wave: int) -> Table:
+    """Where registers change along both dimensions no ruler can name them, so each cell does."""
+    own = list(plane.run("register"))
+    named_in_cells = len(_register_dims(fragment)) == 2
+    if named_in_cells:
+        first = (fragment.layout.inputs["register"] or [(0, 0)])[0]
+        packed = max(1, REGISTER_BITS // fragment.slot_bits)
+        own = [min(own[dim], packed if first[dim - 2] else 1) for dim in (0, 1)]
+    rows, columns = (part(0, plane.size[dim], own[dim]) for dim in (0, 1))
+    suffix = (lambda holder: f" {prefix}{_register(fragment, holder.register)}") if named_in_cells else None
+    return lane_table(plane, rows, columns, Holder(lane=lane), lane_colours(wave, warp=None), suffix)
+
+
+def _register_ruler(grid: Grid, fragment: Fragment, prefix: str) -> None:
+    """The registers along the one dimension in which they change: right of the rows, or under the columns."""
+    dims = _register_dims(fragment)
+    if len(dims) != 1:
+        return
+    down = dims[0] == 0
+    axis: Axis = grid.rows if down else grid.columns
+    scale = axis.pitch / axis.window.cell
+    coords = [(*grid.plane.prefix, *((index, 0) if down else (0, index))) for index in axis.window.elements]
+    items = [fragment.layout.holders(coord)[0].register for coord in coords]
+    # Registers share a bracket until each has room for its name; 6-bit elements fill three at a time.
+    shared = 3 if REGISTER_BITS % fragment.slot_bits and fragment.slot_bits < REGISTER_BITS else 1
+    shared = max(shared, fragment.slot_bits // REGISTER_BITS)
+    while shared < fragment.registers and shared * REGISTER_BITS / fragment.slot_bits * scale < (
+        7 if down else text_width(f"{prefix}{fragment.registers}" + "–00" * (shared > 1), TINY) + 1
+    ):
+        shared *= 2
+    at = 0.0
+    for group, alike in groupby(_register(fragment, item) // shared for item in items):
+        length = scale * len(list(alike))
+        name = f"{prefix}{group * shared}" + f"–{group * shared + shared - 1}" * (shared > 1)
+        if down:
+            grid.add(Line(grid.columns.length + 3, at + 1, 0, length - 2, "rule"))
+            grid.label(grid.columns.length + 5, at + length / 2, name, TINY, "muted", "left")
+        else:
+            grid.add(Line(at + 1, grid.rows.length + 3, length - 2, 0, "rule"))
+            grid.label(at + length / 2, grid.rows.length + 8, name, TINY, "muted")
+        at += length

@@ -1,0 +1,61 @@
+"""The `lds` figure."""
+
+from layoutviz.drawing import Drawing
+from layoutviz.errors import times
+from layoutviz.figures.bank_panel import bank_panel
+from layoutviz.figures.memory import Served, memory_of
+from layoutviz.figures.swizzle_key import swizzle_key
+from layoutviz.figures.tile_panel import tile_panel
+from layoutviz.figures.verdicts import Judging, conflict_failure, cost_line, served
+from layoutviz.layouts.swizzled import Swizzled
+from layoutviz.scene.page import Page, Panel
+from layoutviz.setups.lds import LdsSetup
+
+
+def draw_lds(setup: LdsSetup, judging: Judging) -> Drawing:
+    shared, cost = setup.shared, setup.cost
+    title = (
+        f"LDS layout of a {times(shared.shape)} {setup.dtype.name} tile"
+        + f", {setup.access_words}" * bool(cost)
+    )
+    shown = [served(cost, judging.phase, 0)] if cost else []
+    if shown and setup.plain_cost and setup.plain != shared:
+        same_phases = setup.plain_cost.rule == shown[0].cost.rule and judging.phase is not None
+        shown.append(served(setup.plain_cost, judging.phase if same_phases else None, 1))
+    verdicts = [cost_line(cost)] if cost else []
+    drawing = Drawing(
+        "lds",
+        summary=[title, " · ".join(setup.parameters), *setup.reasons, *verdicts, *setup.assumptions],
+        alt_text=" ".join(
+            [f"{title}, in the tile and in the banks: {'; '.join(setup.parameters)}.", *verdicts]
+        ),
+        pages=lambda: [Page(title, setup.parameters, _panels(setup, shown), setup.assumptions)],
+        layouts={"shared": shared}
+        | ({"access": setup.access} if setup.access else {})
+        | ({"plain": setup.plain} if len(shown) > 1 else {}),
+        facts={"arch": setup.arch.name, "dtype": setup.dtype.name}
+        | ({"conflicts": cost.to_json()} if cost else {}),
+        accesses=[(each.cost, each.index) for each in shown],
+        notes=[*setup.notes, *([] if cost else judging.idle_notes("without --access read or write"))],
+        failure=conflict_failure([cost] if cost else [], judging),
+    )
+    if not judging.suggest or not cost:
+        return drawing
+    from layoutviz.figures.advice import with_advice
+
+    memory = memory_of("shared", shared, setup.dtype.bits, setup.vector, setup.axis_names)
+    return with_advice(drawing, memory, setup.accesses, shown[:1], setup.arch)
+
+
+def _panels(setup: LdsSetup, shown: list[Served]) -> list[Panel]:
+    memory = memory_of("shared", setup.shared, setup.dtype.bits, setup.vector, setup.axis_names)
+    own = shown[0] if shown else None
+    panels = [tile_panel(memory, own)]
+    swizzle = setup.encoding if isinstance(setup.encoding, Swizzled) and setup.plain != setup.shared else None
+    if swizzle:
+        panels.append(swizzle_key(swizzle, setup.shared.tile[1], memory.vector, panels[0]))
+    if len(shown) > 1:
+        plain = memory._replace(name="plain", layout=setup.plain)
+        panels.append(bank_panel("plain", "If it were stored plain", plain, setup.banks, shown[1]))
+    how = "padded" if setup.shared.pads else "plain" if setup.plain == setup.shared else "swizzled"
+    return [*panels, bank_panel("banks", f"In LDS, {how}", memory, setup.banks, own)]

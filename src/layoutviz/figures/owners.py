@@ -1,0 +1,111 @@
+"""Cells coloured and labelled by who holds them: the warps of a tensor, or the lanes of one warp."""
+
+from collections.abc import Callable, Iterable
+
+from layoutviz.figures.axes import Window, window
+from layoutviz.figures.grid import Cell, Table, tabulate
+from layoutviz.figures.plane import Plane, Size
+from layoutviz.figures.wording import compact, label_choices, named
+from layoutviz.layouts.base import Coord, Holder
+from layoutviz.scene.page import Key
+from layoutviz.scene.theme import HUES, TINTS, hue, pale, tint
+
+MARK = ("mark",)
+_BLANK = ("blank",)
+_HOLE = Cell(_BLANK, ("×",), "bad")
+_ELSEWHERE = Cell(_BLANK)
+_MOST_STRIPES = 8
+_MOST_CELLS = 64
+
+
+def warp_window(size: int, cell: int, period: int, needed: Iterable[int] = (), most: int = 16) -> Window:
+    """All of a short dimension; of a long one, enough to see the pattern repeat."""
+    in_period = min(max(1, period // cell), _MOST_CELLS)
+    drawn = most if size <= most * cell else max(most // 2, in_period)
+    return window(size, cell, drawn, needed, min(in_period, 4))
+
+
+def warp_table(plane: Plane, rows: Window, columns: Window, tile: Size | None = None) -> Table:
+    """Repeats of `tile`, if one is given, are paler and name their first register."""
+    layout = plane.layout
+    several_blocks = layout.size("block") > 1
+
+    def show(coord: Coord) -> Cell:
+        holders = layout.holders(coord)
+        if not holders:
+            return _HOLE
+        warps = sorted({holder.warp for holder in holders})
+        position = plane.position(coord) or (0, 0)
+        repeat = tile is not None and (position[0] >= tile[0] or position[1] >= tile[1])
+        colours = tuple(dict.fromkeys(map(pale if repeat else hue, warps)))[:_MOST_STRIPES]
+        block = f"c{compact(holder.block for holder in holders)} " if several_blocks else ""
+        short = label_choices(warps, f"{block}w")
+        long = short[0] if block or len(warps) > 2 else named("warp", warps).replace(" and", ",")
+        remark = f"from r{holders[0].register}" if repeat else ""
+        return Cell(colours, (long, short[0], short[-1]), remark=remark)
+
+    return tabulate(plane, rows, columns, show)
+
+
+def warp_keys(*tables: Table) -> list[Key]:
+    layout = tables[0].plane.layout
+    count = layout.size("warp")
+    keys = [Key(named("warp", range(first, count, HUES)), (hue(first),)) for first in range(min(count, HUES))]
+    cells = [cell for table in tables for cell in table.cells.values()]
+    if any(cell.remark for cell in cells):
+        keys.append(Key("paler: a repeat of the CTA tile, in later registers", (pale(0),)))
+    if layout.size("block") > 1:
+        keys.append(Key("c1 w0: warp 0 of CTA 1", (hue(0),)))
+    return keys + _copy_and_hole_keys(cells, "warps") + [key for table in tables for key in table.keys]
+
+
+def lane_colours(lanes: int, warp: int | None) -> Callable[[int], str]:
+    """Quarters of the wave in tints of their warp's hue; with no warp, in hues of their own."""
+    quarter = _quarter(lanes)
+    return (lambda lane: hue(lane // quarter)) if warp is None else (lambda lane: tint(warp, lane // quarter))
+
+
+def lane_table(
+    plane: Plane,
+    rows: Window,
+    columns: Window,
+    focus: Holder,
+    colour: Callable[[int], str],
+    suffix: Callable[[Holder], str] | None = None,
+) -> Table:
+    """The lanes of the warp that `focus` is in, with its own lane marked."""
+
+    def show(coord: Coord) -> Cell:
+        everyone = plane.layout.holders(coord)
+        holders = [holder for holder in everyone if holder[:2] == focus[:2]]
+        if not holders:
+            return _ELSEWHERE if everyone else _HOLE
+        lanes = sorted({holder.lane for holder in holders})
+        labels = label_choices(lanes)
+        if suffix:
+            labels = tuple(label + suffix(holders[0]) for label in labels)
+        if focus.lane in lanes:
+            return Cell(MARK, labels, "onmark")
+        return Cell(tuple(dict.fromkeys(map(colour, lanes))), labels)
+
+    return tabulate(plane, rows, columns, show)
+
+
+def lane_keys(lanes: int, colour: Callable[[int], str], *tables: Table) -> list[Key]:
+    quarter = _quarter(lanes)
+    groups = [range(first, min(first + quarter, lanes)) for first in range(0, lanes, quarter)]
+    cells = [cell for table in tables for cell in table.cells.values()]
+    keys = [Key(named("lane", group), (colour(group[0]),)) for group in groups]
+    if _ELSEWHERE in cells:
+        keys.append(Key("in another warp", _BLANK))
+    return keys + _copy_and_hole_keys(cells, "lanes") + [key for table in tables for key in table.keys]
+
+
+def _quarter(lanes: int) -> int:
+    return -(-lanes // TINTS)
+
+
+def _copy_and_hole_keys(cells: list[Cell], owners: str) -> list[Key]:
+    striped = next((cell.colours for cell in cells if len(cell.colours) > 1), None)
+    keys = [Key(f"a copy in each of the {owners} named", striped)] if striped else []
+    return keys + [Key("× a hole: nothing holds it", _BLANK)] * (_HOLE in cells)

@@ -1,0 +1,185 @@
+"""A, B and C placed as in a matrix product: B above C and A to its left, so that they share their axes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from layoutviz.figures.axes import part
+from layoutviz.figures.grid import LEAST_PITCH, Cell, Grid, Table, tabulate
+from layoutviz.figures.owners import (
+    MARK,
+    lane_colours,
+    lane_keys,
+    lane_table,
+    warp_keys,
+    warp_table,
+    warp_window,
+)
+from layoutviz.figures.plane import Plane
+from layoutviz.figures.registers import MOST_ELEMENTS, held_by, register_chips
+from layoutviz.hardware.fragments import Fragment
+from layoutviz.layouts.base import Holder
+from layoutviz.scene.box import Box, column
+from layoutviz.scene.page import Key, Panel, Spot, headed
+from layoutviz.scene.primitives import NORMAL, SMALL, Text
+from layoutviz.scene.text import text_width
+
+M, N, K = range(3)
+#: The dimensions of the product along the rows and the columns of A, B and C.
+AXES = ((M, K), (K, N), (M, N))
+_GAP = 9.0
+_IN_MEMORY = Cell(("blank",))
+
+
+class Product(NamedTuple):
+    box: Box
+    grids: list[Grid]
+    #: The free room above A and left of B.
+    corner: tuple[float, float]
+
+
+def caption(box: Box, name: str, remark: str, below: bool = False) -> None:
+    """An operand's name, over or under all that `box` holds."""
+    y = box.bottom + 9.5 if below else box.top - 4
+    box.add(Text(0, y, name, NORMAL, bold=True))
+    box.add(Text(text_width(name, NORMAL, bold=True) + 4, y, remark, SMALL, "muted"))
+
+
+def arrange(grids: Sequence[Grid]) -> Product:
+    a, b, c = grids
+    box = Box()
+    x = max(a.right + _GAP - c.left, a.right + _GAP - b.left)
+    y = max(b.bottom + _GAP - c.top, b.bottom + _GAP)
+    box.put(a, 0, y)
+    box.put(b, x, 0)
+    box.put(c, x, y)
+    return Product(box, list(grids), (x + b.left - box.left - 6, y + a.top - box.top - 6))
+
+
+def _shared_pitches(tables: Sequence[Table], scales: Sequence[float]) -> list[Grid]:
+    return [
+        Grid(table, table.rows.cell * scales[rows], table.columns.cell * scales[columns])
+        for table, (rows, columns) in zip(tables, AXES, strict=True)
+    ]
+
+
+def product_by_warp(planes: Sequence[Plane], tile: Sequence[int], remarks: Sequence[str]) -> Panel:
+    """`tile` is the M, N and K of the block to outline. An operand may be in shared memory."""
+    sizes = [planes[2].size[0], planes[2].size[1], planes[0].size[1]]
+    cells, periods = list(tile), list(tile)
+    for plane, dims in zip(planes, AXES, strict=True):
+        if not plane.layout.in_memory:
+            own, period = plane.run("register", "lane"), plane.period("register", "lane")
+            for axis, dim in enumerate(dims):
+                cells[dim], periods[dim] = min(cells[dim], own[axis]), max(periods[dim], period[axis])
+    windows = [
+        warp_window(sizes[dim], cells[dim], periods[dim], most=8 if dim == K else 16) for dim in (M, N, K)
+    ]
+    tables = [
+        tabulate(plane, windows[rows], windows[columns], lambda _: _IN_MEMORY)
+        if plane.layout.in_memory
+        else warp_table(plane, windows[rows], windows[columns])
+        for plane, (rows, columns) in zip(planes, AXES, strict=True)
+    ]
+    counts = [len(each.firsts) for each in windows]
+    pitch = max(14, min(36, 380 / (counts[N] + counts[K]), 260 / (counts[M] + counts[K])))
+    a_label, b_label, c_label = (table.label_width(1) for table in tables)
+    down = min(pitch, max(LEAST_PITCH, 620 / counts[M]))
+    wanted = (
+        down,
+        max(pitch, min(max(b_label, c_label), 640 / counts[N]), min(c_label, 17)),
+        max(pitch, min(a_label, 44)),
+    )
+    grids = _shared_pitches(tables, [wanted[dim] / cells[dim] for dim in (M, N, K)])
+    for grid, name, remark, (rows, columns) in zip(grids, "ABC", remarks, AXES, strict=True):
+        grid.outline((0, 0), (tile[rows], tile[columns]))
+        grid.number(rows=name != "C", columns=name != "C")
+        caption(
+            grid,
+            name,
+            f"{'MNK'[rows]}×{'MNK'[columns]} = {sizes[rows]}×{sizes[columns]} {remark}",
+            name == "C",
+        )
+    held = [table for table in tables if not table.plane.layout.in_memory]
+    keys = [*warp_keys(*held), Key("enlarged", (), "outline")]
+    if len(held) < len(tables):
+        keys.append(Key("read straight from shared memory", _IN_MEMORY.colours))
+    return Panel("warps", headed("Which warp holds it", arrange(grids).box), keys)
+
+
+def lane_grids(tables: Sequence[Table], longest_k: float = 150) -> list[Grid]:
+    """The three tables at one scale for each dimension: square elements, as far as labels and room allow."""
+    scales = [0.0, 0.0, 0.0]
+    lengths = [0, 0, 0]
+    for table, (rows, columns) in zip(tables, AXES, strict=True):
+        label = min(table.label_width(), 46)
+        turns = label > 13 and table.rows.cell > 2 * table.columns.cell
+        down, across = (label, LEAST_PITCH) if turns else (LEAST_PITCH, label)
+        scales[rows] = max(scales[rows], down / table.rows.cell)
+        scales[columns] = max(scales[columns], across / table.columns.cell)
+        lengths[rows], lengths[columns] = len(table.rows.elements), len(table.columns.elements)
+    scales = [
+        max(scale, min(LEAST_PITCH, longest_k / length))
+        for scale, length in zip(scales, lengths, strict=True)
+    ]
+    grids = _shared_pitches(tables, scales)
+    for grid in grids:
+        grid.outline_all()
+    return grids
+
+
+def lane_tables(
+    planes: Sequence[Plane], tile: Sequence[int], focus: Holder, colour: Callable[[int], str]
+) -> list[Table]:
+    tables = []
+    for plane, dims in zip(planes, AXES, strict=True):
+        in_memory = plane.layout.in_memory
+        own = [tile[dim] for dim in dims] if in_memory else plane.run("register")
+        rows, columns = (part(0, tile[dim], min(own[axis], tile[dim])) for axis, dim in enumerate(dims))
+        if in_memory:
+            tables.append(tabulate(plane, rows, columns, lambda _: _IN_MEMORY))
+        else:
+            tables.append(lane_table(plane, rows, columns, focus, colour))
+    return tables
+
+
+def product_by_lane(
+    planes: Sequence[Plane], tile: Sequence[int], remarks: Sequence[str], remark: str
+) -> tuple[Panel, Product]:
+    lanes = planes[2].layout.size("lane")
+    colour = lane_colours(lanes, warp=0)
+    tables = lane_tables(planes, tile, Holder(), colour)
+    grids = lane_grids(tables)
+    for grid, name, words, (rows, columns) in zip(grids, "ABC", remarks, AXES, strict=True):
+        grid.number(rows=name != "C", columns=name != "C")
+        caption(grid, name, f"{tile[rows]}×{tile[columns]} {words}", below=name == "C")
+    product = arrange(grids)
+    keys = [*lane_keys(lanes, colour, *tables), Key("lane 0", MARK)]
+    return Panel("lanes", headed("Which lane holds it", product.box, remark), keys), product
+
+
+def fragment_registers(
+    fragments: Mapping[str, Fragment], lane: int, prefix: str, host: Panel, product: Product | None
+) -> Panel:
+    """One lane's registers of each operand, in the free corner of the product where they fit."""
+
+    def chips(per_row: int) -> Box:
+        boxes = [
+            register_chips(
+                held_by(fragment.layout, Holder(lane=lane), MOST_ELEMENTS),
+                fragment.layout.size("register"),
+                per_row,
+                prefix,
+                fragment.slot_bits,
+                name.replace("_scale", "s"),
+            )
+            for name, fragment in fragments.items()
+            if lane < fragment.layout.size("lane")
+        ]
+        return headed(f"Lane {lane}’s registers", column(boxes, 5))
+
+    keys = [Key(f"lane {lane}", MARK)]
+    for per_row in (8, 4) if product else ():
+        box = chips(per_row)
+        if product and box.width <= product.corner[0] and box.height + 4 <= product.corner[1]:
+            return Panel("registers", box, keys, Spot(host.name, 0, host.box.height - product.box.height + 4))
+    return Panel("registers", chips(8), keys)

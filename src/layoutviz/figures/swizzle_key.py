@@ -1,0 +1,34 @@
+"""The key of a swizzle: the slot that each vector goes to in each phase."""
+
+from layoutviz.figures.grid import LEAST_PITCH
+from layoutviz.layouts.swizzled import Swizzled
+from layoutviz.scene.box import Box, baseline
+from layoutviz.scene.page import Panel, Spot, headed
+from layoutviz.scene.primitives import TINY, Rect, Text
+from layoutviz.scene.theme import pale
+
+_MOST_PHASES, _MOST_VECTORS = 4, 8
+_PITCH = 12.0
+
+
+def swizzle_key(swizzle: Swizzled, row_length: int, drawn_vector: int, above: Panel) -> Panel:
+    vectors = max(1, row_length // swizzle.vec)
+    phases = min(swizzle.max_phase, vectors)
+    box = Box()
+    for vector in range(min(vectors, _MOST_VECTORS)):
+        x = vector * _PITCH
+        box.add(Text(x + _PITCH / 2, -3, str(vector), TINY, "muted", "centre"))
+        for phase in range(min(phases, _MOST_PHASES)):
+            y = phase * LEAST_PITCH
+            colour = pale(vector * swizzle.vec // drawn_vector % 8)
+            box.add(Rect(x + 0.3, y + 0.3, _PITCH - 0.6, LEAST_PITCH - 0.6, (colour,)))
+            middle = baseline(y + LEAST_PITCH / 2, TINY)
+            box.add(
+                Text(x + _PITCH / 2, middle, str(vector ^ phase), TINY, align="centre", xor=(vector, phase))
+            )
+    box.add(Text(-3, -3, "vector", TINY, "muted", "right"))
+    for phase in range(min(phases, _MOST_PHASES)):
+        box.label(-3, (phase + 0.5) * LEAST_PITCH, f"phase {phase}", TINY, "muted", "right")
+    row = "row" if swizzle.per_phase == 1 else f"(row div {swizzle.per_phase})"
+    rule = f"slot = vector xor phase, where phase = {row} mod {phases}"
+    return Panel("key", headed("The swizzle", box, rule), spot=Spot(above.name, 0, above.box.height + 10))

@@ -1,0 +1,74 @@
+"""A tile that lies in memory, in its own rows and columns: with its offsets, or the lanes that ask for it."""
+
+from layoutviz.errors import LayoutError
+from layoutviz.figures.axes import window
+from layoutviz.figures.distributed import axis_titles
+from layoutviz.figures.grid import LEAST_PITCH, Cell, Grid, fit_label, tabulate
+from layoutviz.figures.memory import ACTIVE, Memory, Served
+from layoutviz.figures.plane import plane_of
+from layoutviz.figures.wording import element_name, label_choices
+from layoutviz.layouts.base import Coord
+from layoutviz.scene.box import Box
+from layoutviz.scene.page import Key, Panel, headed
+from layoutviz.scene.primitives import TINY
+
+_MOST_ROWS, _MOST_COLUMNS = 32, 16
+_HOLE = Cell(("blank",), ("×",), "bad")
+
+
+def tile_panel(memory: Memory, served: Served | None = None, where: Coord | None = None) -> Panel:
+    asked: dict[Coord, list[int]] = {}
+    for request in served.phase.requests if served else ():
+        if request.element is not None:
+            asked.setdefault(request.element, []).append(request.lane)
+    length = memory.vector
+    if served:
+        length = min(length, max(1, served.cost.bytes_per_lane * 8 // memory.bits))
+    wrap = _MOST_COLUMNS * memory.vector
+    plane = plane_of(memory.name, memory.layout, where or next(iter(asked), None), wrap)
+    from_end = len(memory.layout.shape) - memory.dim
+    size = (length if from_end == 2 else 1, length if from_end == 1 else 1)
+    cell = (memory.vector if from_end == 2 else 1, memory.vector if from_end == 1 else 1)
+    lanes_at = {at: lanes for element, lanes in asked.items() if (at := plane.position(element))}
+    needed = [*lanes_at, *filter(None, [where and plane.position(where)])]
+    most = (_MOST_COLUMNS, _MOST_ROWS) if from_end == 2 else (_MOST_ROWS, _MOST_COLUMNS * (1 + (length == 1)))
+    block = 1 if served else 4
+    rows, columns = (
+        window(plane.size[dim], cell[dim], most[dim], (at[dim] for at in needed), block) for dim in (0, 1)
+    )
+
+    def show(coord: Coord) -> Cell:
+        try:
+            offset = memory.layout.offset(coord)
+        except LayoutError:
+            return _HOLE
+        return Cell(memory.colours(coord), () if served else (str(offset),))
+
+    table = tabulate(plane, rows, columns, show)
+    parts = memory.vector // length if from_end == 1 else 1
+    width = max(table.label_width(), min(8 * parts, 32), min(24, 150 / len(columns.firsts)))
+    height = LEAST_PITCH * (min(2, memory.vector) if from_end == 2 else 1)
+    grid = Grid(table, height, width, access=served.number if served else None)
+    keys = [
+        memory.key,
+        *table.keys,
+        *[Key("× a hole: no offset holds it", _HOLE.colours)] * (_HOLE in table.cells.values()),
+    ]
+    marks = Box("tile-phase" if served else "")
+    for position, lanes in lanes_at.items():
+        if area := grid.area(position, size, ACTIVE[0]):
+            marks.add(area)
+            if area.height >= TINY + 1:
+                fit_label(marks, area, Cell(ACTIVE, label_choices(lanes), "onactive"), TINY)
+    grid.put(marks, 0, 0)
+    if where and (at := plane.position(where)):
+        grid.outline(at, (1, 1), "pointer")
+        keys.append(Key(f"element {element_name(where)}", (), "pointer"))
+    grid.number()
+    grid.name_axes(*axis_titles(plane, memory.axis_names))
+    words = [f"Slice [{element_name(plane.prefix)},:,:]"] if plane.prefix else []
+    if max(cell) > 1:
+        words.append(f"A cell is {memory.vector} elements")
+    if not served:
+        words.append("Numbers are offsets")
+    return Panel("tile", headed("The tile", grid, ". ".join(words)), keys)
