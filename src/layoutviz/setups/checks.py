@@ -66,9 +66,11 @@ def settle(request: Request, resolve: Callable[[Request], Setup]) -> Setup:
     except Refusal as refusal:
         cause, fixes = str(refusal), refusal.fixes
     routes = [route for fix in fixes if (route := _completed(request, [fix], resolve))]
-    # Joined fixes are harder to follow, so beside single ones only the best is offered.
+    # Joined fixes are harder to follow, so two are offered, or beside single ones only the best.
     if any(len(route) == 1 for route in routes):
         routes = [route for route in routes if len(route) == 1 or route[0] == fixes[0]]
+    else:
+        routes = sorted(routes, key=len)[:2]
     ways = list(dict.fromkeys(tuple(_worded(route).split(" with ")) for route in routes))
     offered = [
         f"{way[0]} with {' and '.join(way[1:])}" if way[1:] else way[0]
