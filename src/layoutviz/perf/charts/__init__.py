@@ -1,0 +1,1 @@
+"""Drawing with Matplotlib. Nothing outside this package imports it."""

@@ -1,0 +1,94 @@
+"""Splitting text into rows and cells, whichever separator it was saved with."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from layoutviz.errors import LayoutError, shortened
+from layoutviz.files import plain_typography
+from layoutviz.perf.notation import printable
+
+# In order of preference: decimal commas can make a comma look like the separator, never the reverse.
+_SEPARATORS = "\t;|,"
+_ALIGNED = " "
+_SAMPLE_LINES = 200
+_QUOTED = re.compile(r'"[^"]*"')
+_DECLARED = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    number: int  # the line of the file, from 1
+    cells: list[str]
+
+
+def column_key(name: str) -> str:
+    """A column's name without the case, spacing and underscores that people vary."""
+    return "".join(plain_typography(name).lower().replace("_", " ").split())
+
+
+def bad_cell(file: str, row: int, column: str, cell: str, problem: str) -> LayoutError:
+    return LayoutError(
+        f"{file}, row {row}, column {shortened(printable(column))}: '{shortened(printable(cell))}' {problem}"
+    )
+
+
+def check_width(file: str, row: Row, width: int) -> None:
+    """Refuse cells past the header's last column: the others would be read under the wrong names."""
+    if len(row.cells) > width and any(cell.strip() for cell in row.cells[width:]):
+        raise LayoutError(
+            f"{file}, row {row.number} has {len(row.cells)} cells, but the header has {width}. Remove the "
+            "extra cells, or put quotes around a cell that holds the separator, such as a decimal comma."
+        )
+
+
+def split_rows(file: str, lines: Iterable[str], header_word: str = "") -> tuple[str, Iterator[Row]]:
+    """The separator, and the rows as they are read. A line with `header_word` settles the separator."""
+    rest = iter(lines)
+    sample = list(islice(rest, _SAMPLE_LINES))
+    if sample and (declared := _DECLARED.fullmatch(sample[0].strip("\n "))) and declared[1] in _SEPARATORS:
+        separator, sample[0] = declared[1], ""
+    else:
+        headers = [line for line in sample if header_word and header_word in column_key(line[:5000])]
+        separator = _likeliest_separator(headers[-1:] or sample)
+    return separator, _rows(file, chain(sample, rest), separator)
+
+
+def _likeliest_separator(lines: list[str]) -> str:
+    bare = [_QUOTED.sub("", line) for line in lines]
+
+    def agreeing_lines(separator: str) -> int:
+        counts = Counter(line.count(separator) for line in bare if separator in line.strip(separator + " \n"))
+        return max(counts.values(), default=0)
+
+    # A short row hides a separator from the count, so one that opens the table outranks the commas in numbers.
+    best = max(_SEPARATORS, key=agreeing_lines)
+    if best == "," and not any(re.search(r"[^0-9],|,[^0-9]", line.strip()) for line in bare[-3:]):
+        best = next((other for other in _SEPARATORS if agreeing_lines(other)), best)
+    return best if agreeing_lines(best) else _ALIGNED
+
+
+def _rows(file: str, lines: Iterator[str], separator: str) -> Iterator[Row]:
+    number = 0
+    for line in lines:
+        number += 1
+        if not line.isascii() and '"' not in line:
+            line = plain_typography(line)
+        if separator == _ALIGNED:
+            yield Row(number, re.split(r" {2,}", line.strip()))
+        elif '"' not in line:
+            yield Row(number, line.rstrip("\n").split(separator))
+        else:
+            spans_lines = line.count('"') % 2 == 1
+            source = chain([line], lines) if spans_lines else [line.rstrip("\n")]
+            reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=spans_lines)
+            try:
+                yield Row(number, next(reader))
+            except csv.Error:
+                raise LayoutError(
+                    f"{file}, row {number} opens a quote that does not close where its cell ends. "
+                    "Close the quote, or remove it."
+                ) from None
+            number += reader.line_num - 1

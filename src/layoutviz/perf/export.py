@@ -1,0 +1,62 @@
+"""Our tables as CSV and JSON, and the version that stored files carry."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+
+from layoutviz.errors import LayoutError, shortened
+
+#: The version of the JSON exports, of sweep results and of presets.
+SCHEMA = 1
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def csv_bytes(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """None is an empty cell. Text that a spreadsheet would run gains the apostrophe that marks text."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    for rows_of_part in ([columns], rows):
+        writer.writerows(
+            [
+                f"'{cell}" if type(cell) is str and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+                for cell in row
+            ]
+            for row in rows_of_part
+        )
+    return out.getvalue().encode()
+
+
+def unmarked(cell: str) -> str:
+    """A cell of our own CSV without the apostrophe that `csv_bytes` gave it."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def json_bytes(figure: str, facts: Mapping[str, object], rows: Iterable[Mapping[str, object]]) -> bytes:
+    """One object with the facts and `rows`, a row to a line so that a long table never sits in memory twice."""
+    out = io.BytesIO()
+    out.write(json.dumps({"schema": SCHEMA, "figure": figure, **facts})[:-1].encode() + b',\n"rows": [')
+    for index, row in enumerate(rows):
+        out.write((b",\n" if index else b"\n") + json.dumps(row).encode())
+    out.write(b"\n]}\n")
+    return out.getvalue()
+
+
+def check_version(file: str, version: object) -> None:
+    if str(version) != str(SCHEMA):
+        raise LayoutError(
+            f"{file} has format version {shortened(str(version))}, and this layoutviz reads version {SCHEMA}. "
+            "Upgrade layoutviz, or correct the version."
+        )
+
+
+def parse_json(file: str, text: str, first_line: int = 1) -> object:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno + first_line - 1}, column {error.colno}"
+        problem = f"{place}: this is not valid JSON ({error.msg.removesuffix(' at').lower()})"
+    except (ValueError, RecursionError):
+        problem = f"from line {first_line}: the JSON nests too deeply, or has a number of thousands of digits"
+    raise LayoutError(f"{file}, {problem}. Mend the file, or write it again.")

@@ -1,0 +1,84 @@
+"""Numbers as programs print them and spreadsheets save them, and as we write them for people."""
+
+import math
+import re
+from collections.abc import Iterable
+
+#: Seconds in each unit of time.
+SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+#: What programs and spreadsheets write where they have no result.
+NO_RESULT = frozenset(
+    ("", "-", "--", "–", "\u2014", "nan", "-nan", "inf", "-inf", "na", "n/a", "#n/a", "#div/0!", "#num!",
+     "#value!", "null", "none", "fail", "failed", "error", "oom", "timeout", "skipped")
+)  # fmt: skip
+LARGEST = 1e30
+
+_BINARY = {"G": 1 << 30, "M": 1 << 20, "K": 1 << 10}
+_EXPONENT = r"(?:[eE][-+]?[0-9]{1,3})?"
+_WRITTEN = {
+    mark: re.compile(
+        rf"[-+]?(?:(?:[0-9]{{1,40}}|[1-9][0-9]{{0,2}}(?:[{group} '][0-9]{{2,3}}){{0,9}}[{group} '][0-9]{{3}})"
+        rf"(?:[{mark}][0-9]{{0,40}})?|[{mark}][0-9]{{1,40}}){_EXPONENT}"
+    )
+    for mark, group in (".,", ",.")
+}
+_SIZE = re.compile(r"([0-9]{1,15}) ?([KMG]?)", re.IGNORECASE)
+
+
+def readings(cell: str) -> dict[str, float]:
+    """The value of a cell under each decimal mark that can read it: `1,234` has two values."""
+    text = cell.removeprefix("=").strip("\"' ")
+    found = {}
+    for mark, group in (".,", ",."):
+        if _WRITTEN[mark].fullmatch(text):
+            value = float(text.replace(group, "").replace(" ", "").replace("'", "").replace(mark, "."))
+            if value == 0 or 1 / LARGEST < abs(value) < LARGEST:
+                found[mark] = value
+    return found
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The decimal marks that some cell can only be read with."""
+    marked = (readings(cell) for cell in cells if "," in cell or "." in cell)
+    return {mark for found in marked if len(found) == 1 for mark in found}
+
+
+def parse_size(text: str) -> int | None:
+    """`4096` or `4K`, where K, M and G are powers of 1024."""
+    match = _SIZE.fullmatch(text.strip())
+    return int(match[1]) * _BINARY.get(match[2].upper(), 1) if match else None
+
+
+def size_text(size: float) -> str:
+    """`4K` for 4096, and the plain number where no power of 1024 divides it."""
+    for suffix, factor in _BINARY.items():
+        if size and size % factor == 0 and abs(size) < 1 << 50:
+            return f"{size // factor:.0f}{suffix}"
+    return f"{size:.12g}"
+
+
+def plain(number: float) -> float:
+    """The number as an int where it is whole, so that it prints without a fraction."""
+    return int(number) if number == int(number) and abs(number) < 1 << 53 else number
+
+
+def rounded(value: float) -> str:
+    """Three significant digits, without an exponent for everyday values."""
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
+def time_unit(seconds: float) -> str:
+    """The largest unit in which that time is at least 1."""
+    return next((unit for unit, size in SECONDS.items() if seconds >= size), "ns")
+
+
+def finite(value: object) -> float | None:
+    """A value from JSON as a number of a size that we can compute with; None for anything else."""
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < LARGEST:
+        return None
+    return None if value and math.fabs(value) < 1 / LARGEST else value
+
+
+def printable(text: str) -> str:
+    """Users' text on one line, without the control characters that a terminal obeys and XML forbids."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text).strip()

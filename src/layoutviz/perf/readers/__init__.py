@@ -1,0 +1,1 @@
+"""Benchmark files of each kind, read into one tidy table."""

@@ -1,0 +1,1 @@
+"""Timing a program, or NumPy, over the cases of a preset."""

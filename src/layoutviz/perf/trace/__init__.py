@@ -1,0 +1,1 @@
+"""What bounds each operation in a Tenstorrent ops trace."""

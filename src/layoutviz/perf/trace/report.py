@@ -1,0 +1,150 @@
+"""`layoutviz perf report`: the steps from a trace to its table, and the figure that holds the result."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from layoutviz.errors import LayoutError, counted
+from layoutviz.files import StrPath
+from layoutviz.output.figure import check_choice
+from layoutviz.perf.export import csv_bytes, json_bytes
+from layoutviz.perf.figure import PerfFigure
+from layoutviz.perf.trace.advice import matmul_advice, trace_advice
+from layoutviz.perf.trace.chips import Chip, chip_named, identify_chip
+from layoutviz.perf.trace.rates import Rated, with_rates, with_times, within_ids
+from layoutviz.perf.trace.reader import Trace
+from layoutviz.perf.trace.selection import between_signposts, in_host_order, merge_devices, parse_id_range
+from layoutviz.perf.trace.text import advice_lines, table_lines, totals_lines
+from layoutviz.perf.trace.totals import GROUPINGS, overall, totals_by
+
+if TYPE_CHECKING:
+    from layoutviz.perf.charts.page import Page
+
+#: tt-perf-report's names, so that scripts written for its CSV read ours.
+COLUMNS = (
+    "ID", "Total %", "Bound", "OP Code", "Device", "Device Time", "Op-to-Op Gap", "Cores", "DRAM", "DRAM %",
+    "FLOPs", "FLOPs %", "Math Fidelity", "Output Datatype", "Input 0 Datatype", "Input 1 Datatype",
+    "DRAM Sharded", "Input 0 Memory", "Inner Dim Block Size", "Output Subblock H", "Output Subblock W",
+    "Global Call Count", "Sub Device ID", "Available Cores", "Op Category", "Bound Analysis", "Advice",
+)  # fmt: skip
+
+
+def report(
+    traces: Sequence[StrPath],
+    *,
+    start_signpost: str | None = None,
+    end_signpost: str | None = None,
+    ignore_signposts: bool = False,
+    print_signposts: bool = False,
+    id_range: str | None = None,
+    arch: str | None = None,
+    min_percentage: float = 0.5,
+    no_advice: bool = False,
+    no_merge_devices: bool = False,
+    no_host_ops: bool = False,
+    no_summary: bool = False,
+    tracing_mode: bool = False,
+    group_by: str = "op",
+    active_experts: int | None = None,
+) -> "Report":
+    check_choice("grouping", group_by, GROUPINGS)
+    if not 0 <= min_percentage <= 100:
+        raise LayoutError(f"--min-percentage {min_percentage:g} is out of range. Use 0 to 100.")
+    if active_experts is not None and not 1 <= active_experts <= 1 << 20:
+        raise LayoutError(f"--active-experts is out of range. Use 1 to {1 << 20}.")
+    if ignore_signposts and (start_signpost or end_signpost):
+        raise LayoutError(
+            "--ignore-signposts contradicts --start-signpost and --end-signpost. Drop one side."
+        )
+    ids = None if id_range is None else parse_id_range(id_range)
+    chip = None if arch is None else chip_named(arch)
+
+    trace = Trace(traces, active_experts)
+    notes = trace.notes
+    if chip is None:
+        chip, assumption = identify_chip(trace.arch, trace.clocks_ghz)
+        notes += [assumption] if assumption else []
+    ops = trace.ops if tracing_mode else in_host_order(trace.ops)
+    if not ignore_signposts:
+        ops = between_signposts(ops, start_signpost, end_signpost, notes)
+        ops = ops if print_signposts else [op for op in ops if op.kind != "signpost"]
+    timed = with_times(ops if no_merge_devices else merge_devices(ops, notes))
+    timed = timed if ids is None else within_ids(timed, ids)
+    timed = [row for row in timed if not (no_host_ops and row.op.kind == "host")]
+    if all(row.op.kind == "signpost" for row in timed):
+        left = f"IDs {min(op.id for op in ops)} to {max(op.id for op in ops)}" if ops else "no rows"
+        raise LayoutError(
+            f"No operation is left to report; the signposts leave {left}. Use --ignore-signposts, other "
+            "signposts or a wider --id-range."
+        )
+    rows = with_rates(timed, chip, max(op.available_cores or 0 for op in trace.ops) or chip.cores)
+    if untimed := [row.op.id for row in rows if row.op.kind == "device" and row.time_us is None]:
+        notes.append(
+            f"The device time is missing or invalid for {counted(len(untimed), 'operation')}, first ID "
+            f"{untimed[0]}; the totals leave it out."
+        )
+    sections = [table_lines(rows, chip, min_percentage)]
+    sections += [] if no_advice else [advice_lines(rows)]
+    sections += [] if no_summary else [totals_lines(totals_by(rows, group_by))]
+    summary = "\n\n".join("\n".join(lines) for lines in sections)
+    return Report(summary, notes, Path(traces[0]).stem, rows, chip, group_by, not no_advice)
+
+
+class Report(PerfFigure):
+    saves_by_default = False
+
+    def __init__(
+        self,
+        summary: str,
+        notes: list[str],
+        name: str,
+        rows: list[Rated],
+        chip: Chip,
+        grouping: str,
+        advise: bool,
+    ) -> None:
+        alt_text = (
+            f"The roofline of {counted(sum(row.tflops is not None for row in rows), 'matmul or convolution', 'matmuls and convolutions')} "
+            f"on {chip.name}, and the device time by kind of operation."
+        )
+        super().__init__(summary, alt_text, notes)
+        self._name, self._rows, self._chip, self._grouping, self._advise = name, rows, chip, grouping, advise
+
+    @property
+    def panels(self) -> tuple[str, ...]:
+        return ("roofline", "time")
+
+    def _cells(self) -> Iterator[tuple[object, ...]]:
+        for row in self._rows:
+            op, work = row.op, row.op.work
+            left, right, output = op.datatypes
+            yield (
+                op.id, row.share, row.bound, row.name, op.device, row.time_us, row.gap_us, row.cores,
+                row.dram_gbs, row.dram_percent, row.tflops, row.flops_percent, row.formats, output, left, right,
+                bool(work and work.dram_sharded), op.memory, *(work.blocks if work else (None,) * 3),
+                op.call_count, op.sub_device, row.available_cores, row.category,
+                "none" if work is None else "full" if work.is_matmul else "flops_only",
+                " • ".join(matmul_advice(row)) if self._advise else "",
+            )  # fmt: skip
+
+    def _csv(self) -> bytes:
+        return csv_bytes(COLUMNS, self._cells())
+
+    def _json(self) -> bytes:
+        facts = {
+            "arch": self._chip.name,
+            "overall": overall(self._rows)._asdict(),
+            "advice": trace_advice(self._rows) if self._advise else [],
+            "totals": [
+                total._asdict() | {"flops": total.flops and total.flops._asdict()}
+                for total in totals_by(self._rows, self._grouping)
+            ],
+        }
+        return json_bytes(
+            "perf report", facts, (dict(zip(COLUMNS, row, strict=True)) for row in self._cells())
+        )
+
+    def _draw(self, page: "Page") -> None:
+        from layoutviz.perf.charts.trace import draw_trace
+
+        draw_trace(page, self._name, self._rows, self._chip, self._grouping, self._look.panels or self.panels)

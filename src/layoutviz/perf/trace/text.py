@@ -1,0 +1,117 @@
+"""The report as the terminal shows it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from textwrap import wrap
+
+from layoutviz.errors import counted
+from layoutviz.perf.columns import aligned
+from layoutviz.perf.trace.advice import ids_text, matmul_advice, trace_advice
+from layoutviz.perf.trace.chips import Chip
+from layoutviz.perf.trace.rates import BOUND_PERCENT, Rated
+from layoutviz.perf.trace.totals import Total, overall
+
+_FEW_CORES = 10
+_WRAP = 110
+
+
+def table_lines(rows: Sequence[Rated], chip: Chip, min_percentage: float) -> list[str]:
+    header = (
+        "", "ID", "Total %", "Bound", "OP Code", "Device", "Time us", "Gap us", "Cores",
+        "DRAM GB/s", "DRAM %", "TFLOP/s", "FLOPs %", "Math Fidelity",
+    )  # fmt: skip
+    body = [
+        (
+            "*" if row.share is not None and row.share >= min_percentage else " ",
+            str(row.op.id),
+            _figure(row.share),
+            row.bound,
+            row.name,
+            "" if row.op.device is None else str(row.op.device),
+            _figure(row.time_us),
+            _figure(row.gap_us),
+            "" if row.cores is None else f"{'!' * _has_few_cores(row)}{row.cores}",
+            _figure(row.dram_gbs),
+            _figure(row.dram_percent),
+            _figure(row.tflops),
+            _figure(row.flops_percent),
+            row.formats,
+        )
+        for row in rows
+    ]
+    kinds, sums = Counter(row.op.kind for row in rows), overall(rows)
+    few_cores = f" ! under {_FEW_CORES} cores and under half of those available." * any(
+        map(_has_few_cores, rows)
+    )
+    return [
+        *aligned(header, body, "<>><<>>>>>>>><"),
+        "",
+        f"{counted(kinds['device'], 'device operation')} on {chip.name}, {kinds['host']:,} on the host: "
+        f"{sums.time_us:,.1f} us of device time and {sums.gap_us:,.1f} us of gaps.",
+        f"The matmuls' DRAM traffic over all device time is {sums.dram_gbs:,.1f} GB/s, "
+        f"{100 * sums.dram_gbs / chip.dram_gbs:.1f} % of {chip.dram_gbs:g} GB/s.",
+        f"* at least {min_percentage:g} % of the total.{few_cores} A bound is {BOUND_PERCENT} % of a peak or more.",
+    ]
+
+
+def advice_lines(rows: Sequence[Rated]) -> list[str]:
+    """Matmuls that are alike share one entry, and those that take longest come first."""
+    lines = [line for advice in trace_advice(rows) for line in _bullet(advice)]
+    alike: dict[tuple[str, str, str, tuple[str, ...]], list[Rated]] = defaultdict(list)
+    optimised = []
+    for row in rows:
+        if advice := matmul_advice(row):
+            alike[row.name, row.formats, row.bound, advice].append(row)
+        elif row.op.work and row.bound:
+            optimised.append(row)
+    times = {key: sum(row.time_us or 0 for row in members) for key, members in alike.items()}
+    for key in sorted(alike, key=lambda key: -times[key]):
+        name, formats, bound, advice = key
+        lines += [
+            "",
+            f"{ids_text(alike[key])}: {name}, {formats}, {bound or 'no bound'}, {times[key]:,.1f} us",
+        ]
+        lines += [f"  - {item}." for item in advice]
+    if optimised:
+        lines += ["", f"Nothing to change in {counted(len(optimised), 'matmul')} ({ids_text(optimised)})."]
+    return ["Advice", *(lines or ["Nothing to change."])]
+
+
+def totals_lines(totals: Sequence[Total]) -> list[str]:
+    header = (
+        "Time %",
+        "Operation",
+        "Time us",
+        "Count",
+        "Category",
+        "FLOPs % min",
+        "max",
+        "mean",
+        "dev",
+        "weighted",
+    )
+    body = [
+        (
+            _figure(total.share),
+            total.name,
+            _figure(total.time_us),
+            f"{total.operations:,}",
+            total.category,
+            *map(_figure, total.flops or [None] * 5),
+        )
+        for total in totals
+    ]
+    return ["Totals", *aligned(header, body, "><>><>>>>>")]
+
+
+def _figure(value: float | None) -> str:
+    return "" if value is None else f"{value:,.1f}"
+
+
+def _has_few_cores(row: Rated) -> bool:
+    few = row.cores is not None and row.cores < min(_FEW_CORES, row.available_cores / 2)
+    return few and not (row.op.work and row.op.work.dram_sharded)
+
+
+def _bullet(text: str) -> list[str]:
+    return wrap(text, _WRAP, initial_indent="  - ", subsequent_indent="    ")
