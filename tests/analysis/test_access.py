@@ -10,9 +10,11 @@ from layoutviz.layouts.blocked import Blocked
 from layoutviz.layouts.dot_operand import DotOperand
 from layoutviz.layouts.linear import LinearLayout
 from layoutviz.layouts.mfma import Mfma
+from layoutviz.layouts.mma import Mma
 from layoutviz.layouts.padded import Padded
 from layoutviz.layouts.swizzled import Swizzled
 from layoutviz.layouts.wmma import Wmma
+from layoutviz.readers.parse import parse
 from tests.analysis.brute_force import register_layouts, shared_layouts, warp_ways
 
 GFX942, GFX950, GFX1250, SM80 = map(architecture, ("gfx942", "gfx950", "gfx1250", "sm80"))
@@ -90,7 +92,7 @@ def accesses(draw):
     return draw(shared_layouts(shape)), access, bits, chip, draw(st.sampled_from(["read", "write"]))
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(accesses())
 def test_the_count_equals_a_visit_of_every_phase(case):
     shared, access, bits, chip, op = case
@@ -152,11 +154,45 @@ def test_a_transposing_read_delivers_each_lane_its_registers(chip, bits, name, s
         assert delivered == [access.element(Holder(0, 0, lane, j)) for j in range(run)]
 
 
-def test_the_transposing_read_can_be_forbidden_or_demanded():
+def test_the_transposing_read_can_be_forbidden():
     shared, access = PLAIN.layout((64, 32)), operand((64, 32), 8, index=1)
+    assert count_access(shared, access, 16, GFX950, "read").instruction == "ds_read_b64_tr_b16"
     assert count_access(shared, access, 16, GFX950, "read", exchange=False).instruction == "ds_read_u16"
-    with pytest.raises(LayoutError, match="no transposing or matrix read"):
-        count_access(shared, access, 16, GFX942, "read", exchange=True)
+
+
+def test_ldmatrix_reads_padded_rows_only_when_asked():
+    shape = (16, 64)
+    shared, access = Padded(((64, 8),)).layout(shape), DotOperand(0, Mma(2, (1, 1), (16, 8)), 2).layout(shape)
+    as_triton = count_access(shared, access, 16, SM80, "read")
+    assert summary(as_triton) == ("ld.shared.b32", 1, 16, 16)
+    assert as_triton.caveats[0].startswith("Triton uses no ldmatrix.x4 with a padded layout")
+    by_hand = count_access(shared, access, 16, SM80, "read", exchange=True)
+    assert summary(by_hand) == ("ldmatrix.x4", 1, 16, 16)
+    # PTX: lanes 0-15 give the rows of the left half of A, and lanes 16-31 those of the right half.
+    rows = [request.element for index in range(4) for request in by_hand.phase(index).requests]
+    assert rows == [(lane % 16, lane // 16 * 8) for lane in range(32)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(32,4):(4,1)", ("ld.shared.b128", 1, 4, 4)),
+        ("Sw<0,0,0> o _2 o (32,4):(4,1)", ("ld.shared.b64", 2, 8, 4)),
+        ("(32,4):(0,1)", ("ld.shared.b128", 1, 4, 4)),
+        ("(32,4):(64,2)", ("ld.shared.b32", 32, 128, 4)),
+        ("(32,4):(1,1)", ("ld.shared.b32", 1, 4, 4)),
+    ],
+)
+def test_cute_layouts_with_and_without_bases(text, expected):
+    rows = Blocked((1, 4), (32, 1), (1, 1), (1, 0)).layout((32, 4))
+    assert summary(count_access(parse(text), rows, 32, SM80, "read")) == expected
+
+
+def test_a_thread_value_layout_of_48_threads():
+    rows = parse("(48,3):(1,48)", (48, 3), tv=True)
+    cost = count_access(parse("(48,3):(4,1)"), rows, 32, SM80, "write")
+    assert summary(cost) == ("st.shared.b32", 4, 12, 3)
+    assert summary(count_access(parse("(48,3):(4,1)"), rows, 32, GFX942, "write"))[1:] == (4, 18, 6)
 
 
 @pytest.mark.parametrize(

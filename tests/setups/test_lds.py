@@ -86,6 +86,21 @@ def test_later_flags_name_the_chip_and_the_real_instruction(flags, chip, instruc
     assert (setup.arch.name, setup.cost.instruction) == (chip, instruction)
 
 
+def test_a_shared_layout_brings_its_bases_padding_and_shape():
+    bases = [[0, 1 << bit] for bit in range(6)] + [[row, 0] for row in (16, 32, 64, 1, 2, 4, 8, 128)]
+    text = f"[[512, 16]], {bases}"
+    setup = later(shared_layout=text, arch=950, access="read", layout="swizzle")
+    assert setup.shared.to_json() == {
+        "shape": [256, 64],
+        "padding": [[512, 16]],
+        "bases": {"offset": bases, "block": []},
+    }
+    assert (setup.plain_cost.ways, setup.cost.ways) == (4, 1)
+    assert setup.notes == ("--layout has no effect beside --sharedLayout.",)
+    with pytest.raises(LayoutError, match="Use --tensorShape 256 64"):
+        later(shared_layout=text, shape=(128, 64))
+
+
 def test_parameters_do_not_depend_on_the_spelling():
     spelled_out = later(shape=(32, 64), access="read", non_k_dim=32, arch="mi300", k_width=4, dtype="fp16")
     assert first(access="read").parameters == spelled_out.parameters

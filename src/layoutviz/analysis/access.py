@@ -41,24 +41,21 @@ def count_access(
 ) -> AccessCost:
     """Count every phase of every instruction of the slowest warp.
 
-    `exchange` forces (True) or forbids (False) the transposing reads, ldmatrix and stmatrix; by default they
-    are used where the layouts allow. `most_elements` caps the vector of an ordinary access.
+    The transposing reads, ldmatrix and stmatrix are used where Triton would; with `exchange` True wherever
+    the layouts allow, and with False never. `most_elements` caps the vector of an ordinary access.
     """
     _check(shared, access, arch)
-    assert isinstance(shared, LinearLayout) and isinstance(access, LinearLayout)
+    if not (isinstance(shared, LinearLayout) and isinstance(access, LinearLayout)):
+        from layoutviz.analysis.enumerated import count_enumerated
+
+        return count_enumerated(shared, access, bits, arch, op, most_elements)
     place, held = Placement.of(shared, bits), Holding.of(access)
     walk = choose_walk(place, held, arch, op, exchange, most_elements)
-    if walk is None:
-        raise LayoutError(
-            f"These layouts allow no transposing or matrix {op} of {bits}-bit elements on {arch.name}. "
-            f"Count an ordinary {op} instead."
-        )
     warp, tally, warps_differ = tally_walk(place, held, walk)
     wave = 1 << len(held.lanes)
     caveats = []
     if place.pads:
-        whole = choose_walk(place._replace(pads=()), held, arch, op, exchange, most_elements)
-        caveats += _padding_caveats(place, whole or walk, walk)
+        caveats += _padding_caveats(place, held, arch, walk, exchange, most_elements)
     if (bits << len(walk.run)) % 8:
         caveats.append(
             f"A lane's {bits}-bit elements do not fill a byte, so whole bytes are counted for them."
@@ -86,13 +83,13 @@ def choose_walk(
     op: Op,
     exchange: bool | None = None,
     most_elements: int | None = None,
-) -> Walk | None:
-    """The instruction that the compiler picks; None only where `exchange` is forced and none fits."""
-    if exchange is not False:
+) -> Walk:
+    """The instruction that the compiler picks. It has no ldmatrix or stmatrix for padded layouts."""
+    if exchange or (exchange is None and not (place.pads and chip.vendor == "nvidia")):
         for rule in exchanging_rules(chip, op, place.bits):
             if walk := exchanging_walk(place, held, rule):
                 return walk
-    return None if exchange else plain_walk(place, held, chip, op, most_elements)
+    return plain_walk(place, held, chip, op, most_elements)
 
 
 def instructions_of(place: Placement, walk: Walk) -> int:
@@ -149,8 +146,19 @@ def _trace(
     return instruction, requests
 
 
-def _padding_caveats(place: Placement, whole: Walk, walk: Walk) -> list[str]:
-    """What the padding costs, where `whole` is the walk without it."""
+def _padding_caveats(
+    place: Placement, held: Holding, chip: Architecture, walk: Walk, exchange: bool | None, most: int | None
+) -> list[str]:
+    """What the padding costs in instructions."""
+    op = walk.rule.op
+    if exchange is None and chip.vendor == "nvidia":
+        exchange = False
+        if (unused := choose_walk(place, held, chip, op, True).rule).exchange:
+            return [
+                f"Triton uses no {unused.instruction} with a padded layout, "
+                f"so {walk.rule.instruction} is counted instead."
+            ]
+    whole = choose_walk(place._replace(pads=()), held, chip, op, exchange, most)
     if whole.rule == walk.rule:
         return []
     if not place.contiguous(1 << len(whole.run)):
@@ -183,7 +191,7 @@ def _check(shared: Layout, access: Layout, chip: Architecture) -> None:
             f"The shared layout is {times(shared.shape)} and the access {times(access.shape)}. "
             "Give both the same shape."
         )
-    if access.size("lane") not in chip.waves:
+    if isinstance(access, LinearLayout) and access.size("lane") not in chip.waves:
         raise LayoutError(
             f"The access has {counted(access.size('lane'), 'lane')}, and a wave of {chip.name} has "
             f"{listed(chip.waves)}. Give a layout with that many lanes."

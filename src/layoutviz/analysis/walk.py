@@ -1,7 +1,7 @@
 """The instruction that a warp uses for an access, and the elements that each lane's addresses walk through.
 
-The choice follows Triton: registers may be taken in any order, and an instruction fits when its contiguous
-elements are exactly the low bits of the offset and nothing else touches those bits.
+The choice follows the compiler: registers may be taken in any order, and an instruction fits when its
+contiguous elements are the low bits of the offset and no other lane or warp touches those bits.
 """
 
 from collections.abc import Sequence
@@ -44,20 +44,27 @@ def plain_walk(
     place: Placement, held: Holding, chip: Architecture, op: Op, most_elements: int | None = None
 ) -> Walk:
     """The widest ordinary access."""
-    by_index = {combine(place.indices, vector): vector for vector in held.registers}
+    registers = Span(combine(place.indices, vector) for vector in held.registers)
     # The width of a 6-bit run is a third of it, so such a run is four times as long.
     longest = max(1, 8 * WIDEST_BYTES // (place.bits & -place.bits))
-    elements = 1
-    while elements < min(longest, most_elements or longest) and elements in by_index:
-        elements *= 2
+    run: list[int] = []
+    while 2 << len(run) <= min(longest, most_elements or longest):
+        if (register := registers.solve(1 << len(run))) is None:
+            break
+        run.append(combine(held.registers, register))
     while True:
-        run = tuple(by_index[1 << bit] for bit in range(log2(elements)))
-        steps = tuple(vector for vector in held.registers if vector not in run)
+        elements, reached = 1 << len(run), Span(run)
+        # A register that starts in the middle of a run fetches that run from its start.
+        steps = tuple(
+            vector ^ combine(run, combine(place.indices, vector) % elements)
+            for vector in held.registers
+            if reached.add(vector)
+        )
         length = elements * place.bits
         width = min(WIDEST_BYTES, max(1, (length & -length) // 8))
-        if elements == 1 or _fits(place, elements, (*steps, *held.lanes, *held.warps), width):
-            return Walk(plain_rule(chip, op, width), run, held.lanes, steps, -(-length // (8 * width)))
-        elements //= 2
+        if not run or _fits(place, elements, (*steps, *held.lanes, *held.warps), width):
+            return Walk(plain_rule(chip, op, width), tuple(run), held.lanes, steps, -(-length // (8 * width)))
+        run.pop()
 
 
 def exchanging_run(rule: BankRule, bits: int) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from layoutviz.analysis.access import Access
-from layoutviz.errors import times
+from layoutviz.errors import LayoutError, times
 from layoutviz.layouts.blocked import Blocked
 from layoutviz.layouts.dot_operand import DotOperand
 from layoutviz.layouts.linear import LinearLayout
@@ -11,12 +11,14 @@ from layoutviz.layouts.mfma import Mfma
 from layoutviz.layouts.wmma import Wmma
 from layoutviz.setups.checks import Refusal, numbers, one_of, powers_of_two
 from layoutviz.setups.lds_request import (
+    K_WIDTH,
     NON_K_DIM,
     ORDER,
     SIZE_PER_THREAD,
     THREADS_PER_WARP,
     WAVE_SIZE,
     Tile,
+    spelled,
 )
 
 _MOST_PER_THREAD = 1 << 10
@@ -49,7 +51,11 @@ def read_pattern(tile: Tile) -> Pattern:
         parent = Wmma(3, False, (), instr_shape=(16, 16, max(depth, 2 * tile.k_width)))
     else:
         parent = Wmma(1 if chip.family == "rdna3" else 2, False, ())
-    layout = DotOperand(int(request.mn_contig), parent, tile.k_width).layout(tile.shape)
+    try:
+        layout = DotOperand(int(request.mn_contig), parent, tile.k_width).layout(tile.shape)
+    except LayoutError:
+        cause = f"Triton has no operand of {chip.name} with a vector of {tile.k_width} elements."
+        raise Refusal(cause, map(spelled(K_WIDTH, request).set, (8, 16))) from None
     unit = "MFMA" if tile.has_mfma else "WMMA"
     return Pattern(
         layout,

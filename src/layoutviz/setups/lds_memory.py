@@ -4,7 +4,7 @@ from math import gcd
 from typing import NamedTuple
 
 from layoutviz.errors import LayoutError, counted, times
-from layoutviz.layouts.gf2 import is_power_of_two, log2
+from layoutviz.layouts.gf2 import is_power_of_two
 from layoutviz.layouts.padded import Padded
 from layoutviz.layouts.shared_linear import SharedLinear
 from layoutviz.layouts.swizzled import Swizzled
@@ -44,7 +44,13 @@ def given_encoding(request: LdsRequest) -> SharedEncoding | None:
         raise Refusal(f"--sharedLayout is text, not a {type(text).__name__}.", [SHARED_LAYOUT.set(None)])
     from layoutviz.readers.bare_bases import shared_layout_from_text
 
-    return shared_layout_from_text(text)
+    layout = shared_layout_from_text(text, None)
+    bases = layout.inputs["offset"]
+    if len(layout.shape) != 2:
+        raise LayoutError(
+            "lds draws a tile of two dimensions. Give each basis of --sharedLayout as [row, col]."
+        )
+    return Padded(layout.pads, offset_bases=bases) if layout.pads else SharedLinear(bases)
 
 
 def memory_of(tile: Tile, given: SharedEncoding | None) -> Memory:
@@ -63,11 +69,6 @@ def _given(tile: Tile, encoding: SharedEncoding) -> Memory:
             [spelled(SHAPE, tile.request).set(own), SHARED_LAYOUT.set(None)],
         )
     layout = encoding.layout(tile.shape)
-    if not layout.covers_tensor or layout.copies > 1:
-        raise LayoutError(
-            f"The bases of --sharedLayout do not give each element of the {times(own)} tile one place. "
-            f"Give {log2(own[0] * own[1])} bases of which none is the xor of others."
-        )
     pads = [_pad_words(interval, amount, tile.dtype.bits) for interval, amount in layout.pads]
     return Memory(encoding, ", ".join(["offsets by bases", *pads]))
 

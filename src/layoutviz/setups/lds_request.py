@@ -150,11 +150,13 @@ def _shape(request: LdsRequest, own_shape: tuple[int, ...] | None) -> tuple[int,
 
 
 def _default_k_width(chip: Architecture, kind: DType) -> int:
+    if chip.family in ("rdna3", "rdna4"):
+        return 16 if chip.family == "rdna3" else 8
     if kind.bits < 8:
         return 32
     if kind.bits > 16:
         return 4
-    if chip.family == "rdna3" or (chip.family == "cdna4" and kind.name in ("i8", "u8")):
+    if chip.family == "cdna4" and kind.name in ("i8", "u8"):
         return 16
     return 4 if kind.bits == 16 and chip.family in ("cdna1", "cdna2", "cdna3") else 8
 

@@ -1,0 +1,174 @@
+"""What it takes to turn one register layout into another, and how far each element travels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+from typing import Any, Literal, NamedTuple
+
+from layoutviz.errors import LayoutError, counted, times
+from layoutviz.layouts.base import REGISTER_INPUTS, Holder, Layout
+from layoutviz.layouts.gf2 import Span, combine
+from layoutviz.layouts.linear import LinearLayout
+from layoutviz.limits import MAX_ENUMERATED
+
+Kind = Literal["none", "registers", "lanes", "shared"]
+KINDS: tuple[Kind, ...] = ("none", "registers", "lanes", "shared")
+
+_NEEDS = {
+    "none": "Nothing moves: every element is already in its place",
+    "registers": "Moves between registers: each lane already holds its elements",
+    "lanes": "Shuffles between lanes: each warp already holds its elements",
+    "shared": "Needs shared memory: {share} of the elements change warps",
+}
+
+
+class Conversion(NamedTuple):
+    kind: Kind
+    verdict: str
+    #: For each kind, the share of the elements that need just that; an element goes by its furthest copy.
+    shares: dict[Kind, float]
+    #: What Triton does, which may be more than is needed; None for layouts that Triton does not have.
+    triton_kind: Kind | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"conversion": self.kind, "shares": self.shares, "in_triton": self.triton_kind}
+
+
+def conversion(source: Layout, target: Layout) -> Conversion:
+    """Where an element has copies in `source`, the nearest serves each of its places in `target`."""
+    _check(source, target)
+    in_triton = None
+    if isinstance(source, LinearLayout) and isinstance(target, LinearLayout):
+        within = [_share_within(source, target, free) for free in range(3)]
+        shares = dict(zip(KINDS, map(float.__sub__, [*within, 1.0], [0.0, *within]), strict=True))
+        in_triton = _as_triton(source, target)
+    else:
+        shares = _enumerated_shares(source, target)
+    kind = [kind for kind in KINDS if shares[kind]][-1]
+    verdict = _NEEDS[kind].format(share=_percent(shares["shared"]))
+    if kind == "shared" and _crosses_blocks(source, target):
+        verdict += ", some into another CTA"
+    if in_triton == "shared" != kind:
+        verdict += ", but Triton goes through shared memory"
+    elif in_triton == "lanes" != kind:
+        verdict += ", but Triton shuffles between lanes"
+    return Conversion(kind, verdict, shares, in_triton)
+
+
+def movement(source: Layout, target: Layout, coord: Sequence[int]) -> Kind:
+    """How far one element travels."""
+    if isinstance(source, LinearLayout) and isinstance(target, LinearLayout):
+        repeat, inside = zip(*map(divmod, coord, target.tile), strict=True)
+        span = target.span(*REGISTER_INPUTS)
+        index = span.solve(target.pack(inside))
+        if index is None:
+            return "none"
+        for free, kind in enumerate(KINDS[:-1]):
+            misses, near = _misses(source, target, free)
+            renumbered = not free and any(repeat) and not _numbered_alike(source, target)
+            if not renumbered and all(combine(misses, place) in near for place in (index, *span.kernel)):
+                return kind
+        return "shared"
+    sources = source.holders(coord)
+    needs = (min((_distance(start, end) for start in sources), default=3) for end in target.holders(coord))
+    return KINDS[max(needs, default=0)]
+
+
+def _distance(start: Holder, end: Holder) -> int:
+    return 3 if start[:2] != end[:2] else 2 if start.lane != end.lane else int(start != end)
+
+
+def _misses(source: LinearLayout, target: LinearLayout, free: int) -> tuple[list[int], Span]:
+    """With the first `free` inputs left to choose: for each bit of a place in `target`, the difference
+    between what it needs and what `source` has there, and the differences that can be made up."""
+    misses = []
+    absent = prod(target.tile)  # bits above the tile stand for places that `source` lacks
+    for level, name in enumerate(REGISTER_INPUTS):
+        held = source.vectors[name]
+        for bit, needed in enumerate(target.vectors[name]):
+            absent *= 2
+            misses.append(needed if level < free else needed ^ (held[bit] if bit < len(held) else absent))
+    return misses, source.span(*REGISTER_INPUTS[:free])
+
+
+def _share_within(source: LinearLayout, target: LinearLayout, free: int) -> float:
+    misses, near = _misses(source, target, free)
+    if any(combine(misses, copy) not in near for copy in target.span(*REGISTER_INPUTS).kernel):
+        return 0.0
+    share = 0.5 ** sum(near.add(miss) for miss in misses)
+    return share if free or _numbered_alike(source, target) else share / prod(target.repeats)
+
+
+def _numbered_alike(source: LinearLayout, target: LinearLayout) -> bool:
+    """Whether the repeats of a tile start at the same registers in both."""
+    first, second = ([dim for dim in one.order if one.repeats[dim] > 1] for one in (source, target))
+    return first == second and (not first or source.size("register") == target.size("register"))
+
+
+def _crosses_blocks(source: Layout, target: Layout) -> bool:
+    if isinstance(source, LinearLayout) and isinstance(target, LinearLayout):
+        return _share_within(source, target, 3) < 1
+    return False
+
+
+def _as_triton(source: LinearLayout, target: LinearLayout) -> Kind:
+    """Triton 3.9 compares bases, and shuffles only where one bit passes between registers and lanes."""
+    first, second = source.vectors, target.vectors
+    if any(first[name] != second[name] for name in ("warp", "block")):
+        return "shared"
+    if first["lane"] == second["lane"]:
+        return "none" if first["register"] == second["register"] else "registers"
+    passing = max(
+        sum(vector != 0 and vector in one["register"] for vector in other["lane"])
+        for one, other in ((first, second), (second, first))
+    )
+    return "lanes" if passing < 2 else "shared"
+
+
+def _enumerated_shares(source: Layout, target: Layout) -> dict[Kind, float]:
+    places = max(prod(map(one.size, REGISTER_INPUTS)) for one in (source, target))
+    if (work := max(places, prod(target.shape))) > MAX_ENUMERATED:
+        raise LayoutError(
+            f"A layout without bases is compared element by element, and {work:,} are past the limit of "
+            f"{MAX_ENUMERATED:,}. Give a smaller tile."
+        )
+    held = [coord for coord in product(*map(range, target.shape)) if target.holders(coord)]
+    for coord in held:
+        if not source.holders(coord):
+            raise _missing(coord)
+    kinds = Counter(movement(source, target, coord) for coord in held)
+    return {kind: kinds[kind] / len(held) for kind in KINDS}
+
+
+def _percent(share: float) -> str:
+    return "all" if share == 1 else "nearly all" if share > 0.995 else f"{100 * share:.3g}%"
+
+
+def _missing(coord: Sequence[int]) -> LayoutError:
+    return LayoutError(
+        f"The second layout holds element {','.join(map(str, coord))}, and the first does not. "
+        "Give a first layout that covers the tensor."
+    )
+
+
+def _check(source: Layout, target: Layout) -> None:
+    if source.in_memory or target.in_memory:
+        raise LayoutError(
+            f"The {'first' if source.in_memory else 'second'} layout is one of memory, and a conversion is "
+            "between layouts of registers. For a store or a load, use the banks command."
+        )
+    if source.shape != target.shape:
+        raise LayoutError(
+            f"The layouts are {times(source.shape)} and {times(target.shape)}. Give both the same shape."
+        )
+    if source.size("lane") != target.size("lane"):
+        raise LayoutError(
+            f"The first layout has {counted(source.size('lane'), 'lane')} and the second "
+            f"{target.size('lane')}, so no kernel has both. Give layouts of one wave size."
+        )
+    if isinstance(source, LinearLayout) and isinstance(target, LinearLayout):
+        reached = source.span(*REGISTER_INPUTS)
+        for vector in target.span(*REGISTER_INPUTS).basis():
+            if vector not in reached:
+                raise _missing(target.unpack(vector))

@@ -1,0 +1,70 @@
+"""The cost of an access where a CuTe layout has no bases: every lane and register is visited."""
+
+from contextlib import suppress
+
+from layoutviz.analysis.cost import AccessCost, Request, listed_cost
+from layoutviz.errors import LayoutError
+from layoutviz.hardware.architectures import Architecture
+from layoutviz.hardware.banks import WIDEST_BYTES, Op, doubts, exchanging_rules, plain_rule
+from layoutviz.layouts.base import Coord, Holder, Layout
+from layoutviz.limits import MAX_ENUMERATED
+
+#: For each register, the element that each lane of a warp holds there.
+Registers = list[list[Coord]]
+
+
+def warp_registers(layout: Layout, wave: int) -> list[Registers]:
+    """What each warp holds, when the threads are cut into warps of `wave` lanes."""
+    lanes, registers = layout.size("lane"), layout.size("register")
+    threads = lanes * layout.size("warp")
+    if threads * registers > MAX_ENUMERATED:
+        raise LayoutError(
+            f"A layout without bases is analysed register by register, and {threads * registers:,} registers "
+            f"are past the limit of {MAX_ENUMERATED:,}. Give a smaller tile."
+        )
+    held = []
+    with suppress(LayoutError):  # the last warp may be short
+        for thread in range(threads):
+            held.append([layout.element(Holder(0, *divmod(thread, lanes), at)) for at in range(registers)])
+    warps = (held[first : first + wave] for first in range(0, len(held), wave))
+    return [[list(column) for column in zip(*warp, strict=True)] for warp in warps]
+
+
+def count_enumerated(
+    shared: Layout, access: Layout, bits: int, chip: Architecture, op: Op, most_elements: int | None
+) -> AccessCost:
+    wave = access.size("lane") if access.bases else chip.waves[0]
+    # For each register, its offsets in all threads; a register that repeats another is left out.
+    warps = warp_registers(access, wave)
+    elements = [[element for warp in warps for element in warp[at]] for at in range(len(warps[0]))]
+    by_offsets = {tuple(map(shared.offset, column)): column for column in elements}
+    length = max(1, min(8 * WIDEST_BYTES // (bits & -bits), most_elements or 8 * WIDEST_BYTES))
+    while (starts := _run_starts(set(by_offsets), length)) is None:
+        length //= 2
+    width = min(WIDEST_BYTES, max(1, (length * bits & -(length * bits)) // 8))
+    rule = plain_rule(chip, op, width)
+    caveats = doubts(rule, chip, wave)
+    if matrix := exchanging_rules(chip, op, bits):
+        caveats += (f"A layout without bases is not tried with {matrix[0].instruction}.",)
+    costs = []
+    for first in range(0, len(elements[0]), wave):
+        instructions = [
+            [
+                Request(lane, offset * bits // 8 + piece, by_offsets[offsets][first + lane])
+                for lane, offset in enumerate(offsets[first : first + wave])
+            ]
+            for offsets in by_offsets
+            if offsets in starts
+            for piece in range(0, -(-length * bits // 8), width)
+        ]
+        costs.append(listed_cost(rule, wave, instructions, caveats)._replace(warp=first // wave))
+    return max(costs, key=lambda cost: (cost.cycles, cost.ways))
+
+
+def _run_starts(registers: set[tuple[int, ...]], length: int) -> set[tuple[int, ...]] | None:
+    """The registers that begin aligned runs of that length in every thread, if such runs take in all."""
+    starts = {offsets for offsets in registers if not any(offset % length for offset in offsets)}
+    if len(starts) * length != len(registers):
+        return None
+    runs = {tuple(offset + step for offset in offsets) for offsets in starts for step in range(length)}
+    return starts if runs == registers else None

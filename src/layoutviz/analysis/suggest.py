@@ -1,0 +1,214 @@
+"""The shared layouts that serve a tile's writes and reads in the fewest cycles."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from math import prod
+from typing import Any, NamedTuple
+
+from layoutviz.analysis import candidates
+from layoutviz.analysis.access import Access, choose_walk, instructions_of, tally_walk
+from layoutviz.analysis.cost import AccessCost
+from layoutviz.analysis.placement import Placement
+from layoutviz.analysis.walk import Holding, Walk
+from layoutviz.analysis.xor_search import User, XorSearch
+from layoutviz.errors import LayoutError, counted
+from layoutviz.hardware.architectures import Architecture
+from layoutviz.hardware.banks import Op
+from layoutviz.layouts.base import Layout
+from layoutviz.layouts.gf2 import is_power_of_two, log2
+from layoutviz.layouts.linear import LinearLayout
+from layoutviz.layouts.padded import Padded
+from layoutviz.layouts.shared_linear import SharedLinear
+from layoutviz.layouts.swizzled import Swizzled
+from layoutviz.readers.parse import parse
+from layoutviz.readers.printing import SharedEncoding, as_cute, as_gluon, as_mlir
+
+
+class Score(NamedTuple):
+    """Of all accesses together. Less is better, and the fields count in this order."""
+
+    cycles: int
+    instructions: int
+    extra_bytes: int
+
+
+class Suggestion(NamedTuple):
+    layout: LinearLayout
+    encoding: SharedEncoding
+    mlir: str
+    gluon: str
+    cute: str | None
+    #: In the order of the accesses, counted on the layout that `mlir` reads back to.
+    costs: tuple[AccessCost, ...]
+    ways: int
+    cycles: int
+    instructions: int
+    extra_bytes: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "layout": self.mlir,
+            "ways": self.ways,
+            "extra_bytes": self.extra_bytes,
+            "cycles": self.cycles,
+            "instructions": self.instructions,
+            "gluon": self.gluon,
+            "cute": self.cute,
+            "accesses": [cost.to_json() for cost in self.costs],
+        }
+
+
+class Advice(NamedTuple):
+    #: The best of each kind that beats the current layout, best first.
+    suggestions: tuple[Suggestion, ...]
+    summary: str
+
+
+def suggest(
+    current: Layout,
+    accesses: Sequence[Access | tuple[Op, Layout]],
+    bits: int,
+    arch: Architecture,
+    allowed: Callable[[SharedEncoding], bool] = lambda encoding: True,
+) -> Advice:
+    """Search swizzled_shared parameters, paddings and general xor swizzles, among those `allowed`."""
+    if not accesses:
+        raise LayoutError("A suggestion needs an access to serve. Give a read or a write.")
+    uses = [Access(*access) for access in accesses]
+    costs = [use.cost(current, bits, arch) for use in uses]
+    now = _score(costs, current, bits)
+    users = [
+        User(op, Holding.of(layout), exchange, most_elements)
+        for op, layout, exchange, most_elements in uses
+        if isinstance(layout, LinearLayout)
+    ]
+    if len(users) < len(uses):
+        return Advice((), "No layout is searched for: the search needs accesses that have bases.")
+    search = _Search(current, users, bits, arch, allowed)
+    swizzled = search.best(search.swizzles(), now)
+    padded = search.best(search.paddings(), now)
+    # Bases are harder to read than parameters, so they must do better than any.
+    general = search.best(search.xor_swizzles(), swizzled[0] if swizzled else now)
+    found = sorted(filter(None, (swizzled, padded, general)), key=lambda best: best[0])
+    suggestions = tuple(_recounted(encoding, current, uses, bits, arch) for _, encoding in found)
+    return Advice(suggestions, _summary(now, max(cost.ways for cost in costs), suggestions))
+
+
+#: An encoding, where it puts the elements, and the bytes that it adds.
+Candidate = tuple[SharedEncoding, Placement, int]
+
+
+class _Search(NamedTuple):
+    current: Layout
+    users: Sequence[User]
+    bits: int
+    chip: Architecture
+    allowed: Callable[[SharedEncoding], bool]
+
+    def swizzles(self) -> Iterator[Candidate]:
+        for encoding in candidates.swizzles(self.current, self.bits, self.chip.banks):
+            yield encoding, Placement.of(encoding.layout(self.current.shape), self.bits), 0
+
+    def paddings(self) -> Iterator[Candidate]:
+        shape = self.current.shape
+        pads = candidates.pads(self.current, self.bits, self.chip.banks)
+        for base in candidates.unpadded(self.current) if pads else ():
+            layout = base._replace(pads=(pads[0],)).layout(shape)
+            place = Placement.of(layout, self.bits)._replace(pads=())
+            last = (prod(layout.repeats) << len(layout.inputs["offset"])) - 1
+            widths = [walk.rule.width for walk in self._walks(place, plain=self.chip.vendor == "nvidia")]
+            for interval, amount in pads:
+                # Triton keeps an access wide even where the padding misaligns it, which is slow or a fault.
+                if all(amount * self.bits % min(8 * width, interval * self.bits) == 0 for width in widths):
+                    extra = -(-(last // interval * amount * self.bits) // 8)
+                    pad = ((interval, amount),)
+                    yield base._replace(pads=pad), place._replace(pads=pad), extra
+
+    def xor_swizzles(self) -> Iterator[Candidate]:
+        shape = self.current.shape
+        if not all(map(is_power_of_two, shape)):
+            return
+        tile = self.current if isinstance(self.current, LinearLayout) else LinearLayout(shape, {"offset": ()})
+        blocks = tile.vectors["block"]
+        units = [1 << bit for bit in range(log2(prod(shape))) if 1 << bit not in blocks]
+        search = XorSearch(self.users, units, blocks, self.bits, self.chip)
+        for bases in dict.fromkeys(search.layouts()):
+            yield (
+                SharedLinear(tuple(map(tile.unpack, bases)), tile.inputs["block"]),
+                search.placement(bases),
+                0,
+            )
+
+    def best(self, tried: Iterable[Candidate], to_beat: Score) -> tuple[Score, SharedEncoding] | None:
+        """The first of the best. Candidates are counted in the order of what they could at most achieve."""
+        hopeful = []
+        for number, (encoding, place, extra) in enumerate(tried):
+            walks = self._walks(place)
+            issued = [instructions_of(place, walk) for walk in walks]
+            phases = [len(walk.rule.phase_leaders(1 << len(walk.lanes))) for walk in walks]
+            hope = Score(sum(map(int.__lshift__, issued, phases)), sum(issued), extra)
+            hopeful.append(((hope, number), encoding, place, walks))
+        best, found = (to_beat, -1), None
+        for (hope, number), encoding, place, walks in sorted(hopeful, key=lambda entry: entry[0]):
+            if (hope, number) >= best:
+                break
+            with suppress(LayoutError):  # too many kinds of phase to count
+                counts = (
+                    tally_walk(place, user.held, walk) for user, walk in zip(self.users, walks, strict=True)
+                )
+                rank = hope._replace(cycles=sum(tally.cycles for _, tally, _ in counts)), number
+                if rank < best and self.allowed(encoding):
+                    best, found = rank, (rank[0], encoding)
+        return found
+
+    def _walks(self, place: Placement, plain: bool = False) -> list[Walk]:
+        return [
+            choose_walk(place, held, self.chip, op, bool(exchange) if plain else exchange, most_elements)
+            for op, held, exchange, most_elements in self.users
+        ]
+
+
+def _score(costs: Sequence[AccessCost], layout: Layout, bits: int) -> Score:
+    elements = prod(layout.shape)
+    if isinstance(layout, LinearLayout):
+        elements = prod(layout.repeats) << layout.span("offset").rank
+    extra = max(0, -(-(layout.size("offset") - elements) * bits // 8))
+    return Score(sum(cost.cycles for cost in costs), sum(cost.instructions for cost in costs), extra)
+
+
+def _recounted(
+    encoding: SharedEncoding, current: Layout, uses: Sequence[Access], bits: int, chip: Architecture
+) -> Suggestion:
+    shape = current.shape
+    mlir = as_mlir(encoding, shape)
+    layout = parse(mlir, shape)
+    assert isinstance(layout, LinearLayout)
+    costs = tuple(use.cost(layout, bits, chip) for use in uses)
+    texts = mlir, as_gluon(encoding, shape), as_cute(encoding, shape)
+    return Suggestion(
+        layout, encoding, *texts, costs, max(cost.ways for cost in costs), *_score(costs, layout, bits)
+    )
+
+
+def _summary(now: Score, ways: int, suggestions: Sequence[Suggestion]) -> str:
+    if not suggestions:
+        if ways == 1:
+            return f"Nothing is better: the layout is conflict-free at {counted(now.cycles, 'cycle')}."
+        return (
+            f"Nothing is better: no swizzle or padding takes fewer than these {now.cycles:,} cycles. "
+            "To remove the conflict, change a register layout."
+        )
+    best = suggestions[0]
+    kind = {Swizzled: "swizzle", Padded: "padding", SharedLinear: "xor swizzle"}[type(best.encoding)]
+    if isinstance(best.encoding, Swizzled) and best.encoding.max_phase == 1:
+        kind = "plain order"
+    outcome = "no conflict" if best.ways == 1 else f"a {best.ways}-way conflict left"
+    if best.cycles < now.cycles:
+        gain = f"takes {counted(best.cycles, 'cycle')} instead of {now.cycles:,}"
+    elif best.instructions < now.instructions:
+        gain = (
+            f"takes as many cycles in {counted(best.instructions, 'instruction')}, not {now.instructions:,}"
+        )
+    else:
+        gain = f"is as fast and saves {counted(now.extra_bytes - best.extra_bytes, 'byte')}"
+    return f"The best {kind} {gain}, with {outcome}."
