@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Numbers = Sequence[int]
 Chip = str | int
+Bases = str | Sequence[Sequence[int]]
 
 
 def _figure(drawing: "Drawing") -> Figure:
@@ -144,3 +145,85 @@ def instr(
 
     found = instruction(name, arch, wave_size, dtype_a=dtype_a, dtype_b=dtype_b)
     return _figure(draw_instruction(found, lane=lane))
+
+
+def show(
+    layout: object = None,
+    shape: Numbers | None = None,
+    *,
+    where: Numbers | None = None,
+    lane: int | None = None,
+    warp: int | None = None,
+    tv: bool = False,
+    reg_base: Bases | None = None,
+    lane_base: Bases | None = None,
+    warp_base: Bases | None = None,
+    dtype: str | None = None,
+    arch: Chip | None = None,
+) -> Figure:
+    """Any layout: `layout` is whatever `parse` takes; or give bare bases."""
+    from layoutviz.figures.show import draw_show
+    from layoutviz.readers.bare_bases import bare_layout
+    from layoutviz.readers.parse import checked_shape, read_layout
+
+    has_bases = any(bases is not None for bases in (reg_base, lane_base, warp_base))
+    if has_bases == (layout is not None):
+        raise LayoutError(
+            'show takes either a layout\'s text, as in "(8,64):(64,1)", or its bases with --regBase, '
+            "--laneBase and --warpBase. Give one of the two."
+        )
+    if has_bases:
+        parsed = bare_layout(reg_base, lane_base, warp_base, shape=checked_shape(shape))
+    else:
+        parsed = read_layout(layout, shape, tv=tv)
+    return _figure(draw_show(parsed, where, lane, warp, dtype, arch))
+
+
+def banks(
+    shared: object = None,
+    *,
+    read: object = None,
+    write: object = None,
+    shape: Numbers | None = None,
+    dtype: str | None = None,
+    arch: Chip | None = None,
+    addresses: Path | Sequence[int | None] | None = None,
+    op: str | None = None,
+    bytes_per_lane: int | None = None,
+    instruction: str | None = None,
+    phase: int | None = None,
+    suggest: bool = False,
+    fail_on_conflict: bool = False,
+) -> Figure:
+    """The bank conflicts of reading or writing a shared layout, or of one byte address for each lane."""
+    from layoutviz.figures.banks import draw_banks
+    from layoutviz.figures.verdicts import Judging
+    from layoutviz.setups.banks import BanksRequest, banks_setup
+
+    request = BanksRequest(**_given(locals(), BanksRequest._fields))
+    return _figure(draw_banks(banks_setup(request), Judging(phase, suggest, fail_on_conflict)))
+
+
+def diff(source: object, target: object, shape: Numbers | None = None, *, dtype: str | None = None) -> Figure:
+    """Two layouts of one tensor, and what a conversion from the first to the second moves."""
+    from layoutviz.figures.diff import draw_diff
+    from layoutviz.setups.one_shape import read_at_one_shape
+
+    parsed = read_at_one_shape({"A": source, "B": target}, shape, in_registers=("A", "B"))
+    return _figure(draw_diff(parsed["A"], parsed["B"], dtype))
+
+
+def ir(
+    source: object,
+    *,
+    select: str | None = None,
+    arch: Chip | None = None,
+    suggest: bool = False,
+    fail_on_conflict: bool = False,
+) -> Figure:
+    """A report on a kernel's layouts: from a `.ttgir` file, a folder of them, IR text or a compiled kernel."""
+    from layoutviz.figures.ir import draw_ir
+    from layoutviz.figures.verdicts import Judging
+    from layoutviz.readers.ttgir import read_kernels
+
+    return _figure(draw_ir(read_kernels(source), select, arch, Judging(None, suggest, fail_on_conflict)))

@@ -168,6 +168,6 @@ def _operands(command: Command, words: list[str], base: Path | None) -> dict[str
             raise LayoutError(f"{command.name} needs {operand.name}, {example}")
     if words:
         raise LayoutError(
-            f"Unexpected '{shortened(words[0])}'. Put each value after its flag, and quotes around text, {example}"
+            f"Unexpected '{shortened(words[0])}'. Put values after their flags and quote text, {example}"
         )
     return found

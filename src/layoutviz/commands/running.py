@@ -36,7 +36,7 @@ def parse_embedded(line: str, base: Path | None = None) -> Invocation:
     invocation = parse_words(words, base)
     if not invocation.command.embeddable:
         raise LayoutError(
-            f"{invocation.command.name} runs only from the command line. Run it there, and draw what it saved."
+            f"{invocation.command.name} runs only from the command line. Run it there, then draw its result."
         )
     if Path("-") in invocation.inputs:
         raise LayoutError("Standard input is read only on the command line. Name a file in place of -.")

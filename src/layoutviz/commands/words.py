@@ -16,12 +16,10 @@ def split_line(line: str) -> list[str]:
     import shlex
 
     if not isinstance(line, str):
-        raise LayoutError(
-            f"A command is text, not {type(line).__name__}. Write it as in 'dot -shape 32 128 64'."
-        )
+        raise LayoutError(f"A command is text, not {type(line).__name__}. Write one such as 'dot'.")
     if len(line) > MAX_COMMAND_CHARACTERS:
         raise LayoutError(
-            f"The command is past the limit of {MAX_COMMAND_CHARACTERS:,} characters. Put the layout in a file."
+            f"The command is past the limit of {MAX_COMMAND_CHARACTERS:,} characters. Put layouts in files."
         )
     line = re.sub(r"\\\r?\n", " ", line)
     if not line.isascii():

@@ -88,20 +88,25 @@ class Axis:
 
     def ticks(self, room: float) -> list[tuple[int, float]]:
         """Elements to number and their positions, `room` apart: where runs start, then round numbers."""
-        step = self.window.cell
-        while step * self.pitch / self.window.cell < room:
+        scale = self.pitch / self.window.cell
+        step = max(1, self.window.cell // 4) if len(self.at) < 3 else self.window.cell
+        while step * scale < (room if step >= self.window.cell else 2 * room):
             step *= 2
-        wanted = [run.elements.start for run in self.runs] + [first for first in self.at if first % step == 0]
+        wanted = [(run.elements.start, run.at) for run in self.runs] + [
+            (first, run.at + (first - run.elements.start) * scale)
+            for run in self.runs
+            for first in range(-(-run.elements.start // step) * step, run.elements.stop, step)
+        ]
         chosen: dict[int, float] = {}
-        for first in wanted:
-            if all(abs(self.at[first] - other) >= room - 0.01 for other in chosen.values()):
-                chosen[first] = self.at[first]
+        for first, at in wanted:
+            if all(abs(at - other) >= room - 0.01 for other in chosen.values()):
+                chosen[first] = at
         return list(chosen.items())
 
 
 def number_columns(box: Box, axis: Axis, y: float = -3) -> None:
     single = axis.window.cell == 1
-    for first, x in axis.ticks(text_width(str(axis.window.firsts[-1]), TINY) + 3):
+    for first, x in axis.ticks(text_width(str(axis.runs[-1].elements[-1]), TINY) + 3):
         if single:
             box.add(Text(x + axis.pitch / 2, y, str(first), TINY, "muted", "centre"))
         else:

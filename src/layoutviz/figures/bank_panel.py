@@ -1,23 +1,32 @@
-"""Memory line by line across its banks, with the lanes of one phase and what they ask of each bank."""
+"""Memory line by line across its banks, with the lanes of one phase."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from layoutviz.figures.axes import Axis, number_rows, window
+from layoutviz.figures.axes import Axis, Window, number_rows, window
+from layoutviz.figures.bank_chart import bank_chart, verdict
 from layoutviz.figures.grid import LABEL_MARGIN, LEAST_PITCH, LEFT_OUT, Cell, fit_label
-from layoutviz.figures.memory import ACTIVE, Memory, Served
-from layoutviz.figures.wording import element_name, label_choices, named
+from layoutviz.figures.memory import ACTIVE, Memory, Served, lanes_cell
+from layoutviz.figures.wording import element_name
 from layoutviz.hardware.banks import BANK_BYTES
 from layoutviz.layouts.base import Coord
-from layoutviz.scene.box import Box, column, paragraph
+from layoutviz.scene.box import Box
 from layoutviz.scene.page import Key, Panel, dots, headed
-from layoutviz.scene.primitives import HEADING, SMALL, TINY, Line, Rect, Region, Text
+from layoutviz.scene.primitives import TINY, Rect, Region, Text
 from layoutviz.scene.text import text_width
 
 _BANK_BITS = 8 * BANK_BYTES
 _MOST_LINES, _MOST_CELLS = 32, 640
-_WIDEST = 580
-_BAR_HEIGHT = 30
+_NARROWEST, _WIDEST = 190, 580
+_MARK_PITCH = 8.5  # room for a lane's number, or for a turned label
 _GAP = Cell(("blank",))
+
+
+class _Piece(NamedTuple):
+    line: int
+    first_bit: int
+    bits: int
+    cell: Cell
 
 
 def bank_panel(
@@ -31,120 +40,97 @@ def bank_panel(
     """With no `memory`, only the addresses of `served` are known."""
     banks = served.cost.banks if served else banks
     line_bits = banks * _BANK_BITS
-    requests = served.phase.requests if served else ()
-    pointed = [memory.layout.offset(where) * memory.bits] if memory and where else []
-    needed = [bit // line_bits for bit in (*pointed, *(8 * request.address for request in requests))]
-    cell_bits = memory.vector * memory.bits if memory else line_bits
-    total = -(-memory.layout.size("offset") * memory.bits // line_bits) if memory else max(needed) + 1
-    most = max(4, min(_MOST_LINES, _MOST_CELLS * cell_bits // line_bits))
-    lines = Axis(window(total, 1, most, needed), LEAST_PITCH)
-
-    cells = list(_cells(memory, lines, line_bits)) if memory else []
-    label = max((text_width(cell.labels[0], TINY) for *_, cell in cells if cell.labels), default=0)
+    marked = _marked(served, line_bits) if served else {}
     mark_bits = max(_BANK_BITS, 8 * served.cost.bytes_per_lane) if served else line_bits
-    least = max(170, 8.5 * line_bits / mark_bits)
-    wanted = (label + LABEL_MARGIN) * line_bits / cell_bits
-    width = max(least, wanted if wanted <= _WIDEST else min(_WIDEST, 3 * line_bits / cell_bits))
-    scale = width / line_bits
+    cell_bits = memory.vector * memory.bits if memory else mark_bits
+    pointed = [divmod(memory.layout.offset(where) * memory.bits, line_bits)] if memory and where else []
+    needed = [line for line, _ in (*marked, *pointed)]
+    total = -(-memory.layout.size("offset") * memory.bits // line_bits) if memory else max(needed) + 1
+    drawn = window(total, 1, max(4, min(_MOST_LINES, _MOST_CELLS * cell_bits // line_bits)), needed)
+    pieces = list(_pieces(memory, drawn, line_bits) if memory else _blanks(drawn, line_bits, mark_bits))
+
+    width, pitch, labelled = _measure(pieces, line_bits / cell_bits, line_bits / mark_bits, len(drawn.firsts))
+    lines, scale = Axis(drawn, pitch), width / line_bits
+
+    def area(line: int, first_bit: int, bits: int, colours: tuple[str, ...], layer: int = 0) -> Rect:
+        length = min(bits, line_bits - first_bit) * scale
+        return Rect(
+            first_bit * scale + 0.3, lines.at[line] + 0.3, max(0.3, length - 0.6), pitch - 0.6, colours, layer
+        )
 
     grid = Box()
     grid.cover(0, 0, width, lines.length)
-    if memory is None:
-        cells = [(line, bit, mark_bits, _GAP) for line in lines.at for bit in range(0, line_bits, mark_bits)]
-    marked = _marked(served, line_bits) if served else {}
-    for line, bit, bits, cell in cells:
-        area = Rect(
-            bit * scale + 0.3, lines.at[line] + 0.3, bits * scale - 0.6, LEAST_PITCH - 0.6, cell.colours
-        )
-        grid.add(area)
-        hidden = any(at == line and bit - mark_bits < start < bit + bits for at, start in marked)
-        if (
-            wanted <= _WIDEST
-            and not hidden
-            and cell.labels
-            and text_width(cell.labels[0], TINY) + 1 < area.width
-        ):
-            grid.label(area.x + area.width / 2, area.y + area.height / 2, cell.labels[0], TINY, "muted")
+    for line, first_bit, bits, cell in pieces:
+        grid.add(rect := area(line, first_bit, bits, cell.colours))
+        if labelled and not any(at == line and -mark_bits < start - first_bit < bits for at, start in marked):
+            fit_label(grid, rect, cell, TINY)
     for run in lines.runs:
-        layout, bits = (memory.name, memory.bits) if memory else ("", 8)
-        access = served.number if served else None
-        grid.add(
-            Region(
-                0,
-                run.at,
-                width,
-                run.length,
-                "banks",
-                layout,
-                run.elements,
-                range(line_bits),
-                (),
-                0,
-                bits,
-                access,
-            )
+        shown = (
+            memory.name if memory else "",
+            run.elements,
+            range(line_bits),
+            (),
+            0,
+            memory.bits if memory else 8,
         )
+        grid.add(Region(0, run.at, width, run.length, "banks", *shown, served.number if served else None))
     for y in lines.breaks:
         dots(grid, width / 2, y, across=False)
     number_rows(grid, lines)
     _number_banks(grid, banks, width, max(1, min(cell_bits, mark_bits) // _BANK_BITS))
 
-    keys = [memory.key] if memory else []
-    if memory and any(cell is _GAP for *_, cell in cells):
-        keys.append(Key("padding or unused", _GAP.colours))
-    if not lines.window.is_whole:
-        keys.append(LEFT_OUT)
-    if memory and where:
-        line, bit = divmod(pointed[0], line_bits)
-        grid.frame(bit * scale, lines.at[line], max(2, memory.bits * scale), LEAST_PITCH, "pointer")
+    keys = [] if drawn.is_whole else [LEFT_OUT]
+    if memory:
+        keys += [memory.key, *[Key("padding or unused", _GAP.colours)] * any(p.cell is _GAP for p in pieces)]
+        for line, bit in pointed:
+            grid.frame(bit * scale, lines.at[line], max(2, memory.bits * scale), pitch, "pointer")
     if served:
         marks = Box(f"{name}-phase")
         for (line, bit), lanes in marked.items():
-            area = Rect(
-                bit * scale + 0.4,
-                lines.at[line],
-                min(mark_bits, line_bits - bit) * scale - 0.8,
-                LEAST_PITCH,
-                ACTIVE,
-                1,
-            )
-            marks.add(area)
-            fit_label(marks, area, Cell(ACTIVE, label_choices(lanes), "onactive"), TINY)
-        bottom = _bars(marks, served, lines.length + 4, width, mark_bits // _BANK_BITS)
+            marks.add(rect := area(line, bit, mark_bits, ACTIVE, layer=1))
+            fit_label(marks, rect, lanes_cell(lanes), TINY)
+        marks.put(bank_chart(served, width, mark_bits // _BANK_BITS), 0, lines.length + 4)
         grid.put(marks, 0, 0)
-        grid.put(_verdict(served, width), 0, bottom + 6)
-        keys.append(Key("asked for by the lane with that number", ACTIVE))
-    remark = f"Columns: {banks} banks. Rows: lines of {line_bits // 8} bytes"
-    if label and wanted <= _WIDEST:
-        remark += ". Labels: the first element"
+        grid.put(verdict(served.cost, width), 0, grid.bottom + 6)
+        keys.append(Key("asked for in this phase by the lane with that number", ACTIVE))
+    remark = f"Banks across, {line_bits // 8} bytes a row" + "; cells name their first element" * labelled
     return Panel(name, headed(heading, grid, remark), keys)
 
 
-Piece = tuple[int, int, int, Cell]  # a line, the first bit and the bits in it, and what they hold
+def _measure(pieces: list[_Piece], cells: float, marks: float, lines: int) -> tuple[float, float, bool]:
+    """The width of a line of so many cells and marks, its height, and whether the cells are labelled."""
+    least = max(_NARROWEST, _MARK_PITCH * marks)
+    label = max((text_width(label, TINY) for piece in pieces for label in piece.cell.labels), default=0)
+    if (level := (label + LABEL_MARGIN) * cells) <= _WIDEST:
+        return max(least, level), LEAST_PITCH, label > 0
+    if _MARK_PITCH * cells <= _WIDEST and (label + LABEL_MARGIN) * lines <= 330:
+        return max(least, _MARK_PITCH * cells), label + LABEL_MARGIN, True
+    return max(least, min(_WIDEST, 4 * cells)), LEAST_PITCH, False
 
 
-def _cells(memory: Memory, lines: Axis, line_bits: int) -> Iterable[Piece]:
+def _pieces(memory: Memory, lines: Window, line_bits: int) -> Iterator[_Piece]:
     size = memory.layout.size("offset")
-    for line in lines.at:
+    for line in lines.firsts:
         first = line * line_bits
         stop = min(size, -(-(first + line_bits) // memory.bits))
         for offset, length, element in memory.stretches(first // memory.bits, stop):
             start = max(offset * memory.bits - first, 0)
             end = min((offset + length) * memory.bits - first, line_bits)
-            yield (
-                line,
-                start,
-                end - start,
-                Cell(memory.colours(element), (element_name(element),)) if element else _GAP,
-            )
+            cell = Cell(memory.colours(element), (element_name(element),), "muted") if element else _GAP
+            yield _Piece(line, start, end - start, cell)
+
+
+def _blanks(lines: Window, line_bits: int, bits: int) -> Iterator[_Piece]:
+    return (_Piece(line, first, bits, _GAP) for line in lines.firsts for first in range(0, line_bits, bits))
 
 
 def _marked(served: Served, line_bits: int) -> dict[tuple[int, int], list[int]]:
     """The lanes at each line and bit. Accesses within one word share a mark."""
     marked: dict[tuple[int, int], list[int]] = {}
     for request in served.phase.requests:
-        line, bit = divmod(request.address // BANK_BYTES * _BANK_BITS, line_bits)
-        marked.setdefault((line, bit), []).append(request.lane)
+        marked.setdefault(divmod(request.address // BANK_BYTES * _BANK_BITS, line_bits), []).append(
+            request.lane
+        )
     return marked
 
 
@@ -152,42 +138,12 @@ def _number_banks(grid: Box, banks: int, width: float, together: int) -> None:
     pitch = width / banks
     if together > 1 and together * pitch >= text_width("00–00", TINY) + 3:
         for first in range(0, banks, together):
-            name = f"{first}–{first + together - 1}"
-            grid.add(Text((first + together / 2) * pitch, -3, name, TINY, "muted", "centre"))
+            name = f"{first}–{min(first + together, banks) - 1}"
+            grid.add(
+                Text((first + min(first + together, banks)) / 2 * pitch, -3, name, TINY, "muted", "centre")
+            )
         return
     while together * pitch < 9:
         together *= 2
     for first in range(0, banks, together):
         grid.add(Text((first + 0.5) * pitch, -3, str(first), TINY, "muted", "centre"))
-
-
-def _bars(box: Box, served: Served, top: float, width: float, together: int) -> float:
-    """The chart of words for each bank and its caption; returns where they end."""
-    phase, cost = served.phase, served.cost
-    words = phase.words_per_bank
-    if any(count != words[bank - bank % together] for bank, count in enumerate(words)):
-        together = 1
-    pitch, floor = width / len(words) * together, top + 9 + _BAR_HEIGHT
-    for index, count in enumerate(words[::together]):
-        if count:
-            colour, height = "bad" if count > 1 else "good", _BAR_HEIGHT * count / max(phase.ways, 6)
-            box.add(Rect(index * pitch + 0.1 * pitch, floor - height, 0.8 * pitch, height, (colour,)))
-            if text_width(str(count), TINY) + 1 <= pitch:
-                box.add(Text((index + 0.5) * pitch, floor - height - 2, str(count), TINY, colour, "centre"))
-    box.add(Line(0, floor, width, 0, "rule"))
-    box.add(Region(0, top, width, floor - top, "bars", "", range(1), range(len(words)), access=served.number))
-    lanes = named("lane", (request.lane for request in phase.requests))
-    text = (
-        f"Different words asked of each bank in phase {served.index + 1:,} of {cost.ideal_cycles:,}, "
-        f"which serves {lanes}"
-    )
-    caption = paragraph(text, width, SMALL, "muted")
-    box.put(caption, 0, floor + 4)
-    return floor + 4 + caption.height
-
-
-def _verdict(served: Served, width: float) -> Box:
-    cost = served.cost
-    verdict = paragraph(cost.verdict, width, HEADING, "bad" if cost.ways > 1 else "good", bold=True)
-    scope = f"Counted over all of one warp’s {cost.op}: {cost.instructions:,} × {cost.instruction}"
-    return column([verdict, paragraph(scope, width, SMALL, "muted")], 3)

@@ -11,7 +11,6 @@ from layoutviz.figures.grid import LEAST_PITCH, Grid, Table
 from layoutviz.figures.owners import (
     MARK,
     lane_colours,
-    lane_keys,
     lane_table,
     warp_keys,
     warp_table,
@@ -107,7 +106,9 @@ def _slices(subject: Subject) -> list[Plane]:
     return [subject.plane._replace(prefix=prefix) for prefix in prefixes]
 
 
-def warps_panel(subject: Subject, name: str = "warps", heading: str = "Which warp holds it") -> Panel:
+def warps_panel(
+    subject: Subject, name: str = "warps", heading: str = "Which warp holds it", room: Size = (300, 230)
+) -> Panel:
     plane = subject.plane
     corner, _ = _enlarged(subject)
     tile = subject.warp_tile or warp_tile_of(plane)
@@ -119,11 +120,12 @@ def warps_panel(subject: Subject, name: str = "warps", heading: str = "Which war
         rows, columns = (window(plane.size[dim], cells[dim], 16, [corner[dim]]) for dim in (0, 1))
     planes = _slices(subject) if len(rows.firsts) * len(columns.firsts) <= 128 else [plane]
     tables = [warp_table(each, rows, columns, period) for each in planes]
-    room = (300, 230) if len(planes) == 1 else (170, 120)
+    room = room if len(planes) == 1 else (170, 120)
     grids = [_warp_grid(subject, table, *pitches(table, *room, label_choice=1)) for table in tables]
     if len(grids) > 1 and (sum(grid.height for grid in grids) > 900 or grids[0].width > 450):
         grids = [grid for grid in grids if grid.plane == plane]
     keys = [*warp_keys(*tables), Key(subject.lane_name, MARK), Key("enlarged", (), "outline")]
+    keys += [key for grid in grids for key in grid.point_at(subject.where)]
     outer = subject.layout.shape[:-2]
     remark = f"{len(grids)} of {counted(prod(outer), 'slice')}" if outer else ""
     return Panel(name, headed(heading, flow(map(_sliced, grids), 460, 12, 10), remark), keys)
@@ -188,17 +190,14 @@ def lanes_panel(subject: Subject, name: str = "lanes", heading: str = "Which lan
     while counts[0] * counts[1] > _MOST_LANE_CELLS:
         counts[counts[1] > counts[0]] //= 2
     rows, columns = (part(corner[dim], tile[dim], cells[dim], counts[dim], anchor[dim]) for dim in (0, 1))
-    lanes = subject.layout.size("lane")
-    colour = lane_colours(lanes, subject.focus.warp)
-    table = lane_table(plane, rows, columns, subject.focus, colour)
+    colours = lane_colours(subject.layout.size("lane"), subject.focus.warp)
+    table = lane_table(plane, rows, columns, subject.focus, colours)
     row_pitch, column_pitch = pitches(table, 200, 200)
     grid = Grid(table, min(row_pitch, 30), column_pitch)
     grid.outline_all()
     grid.number()
-    keys = [*lane_keys(lanes, colour, table), Key(subject.lane_name, MARK)]
-    if subject.where and (area := grid.area(anchor)):
-        grid.frame(area.x, area.y, max(area.width, 2), max(area.height, 2), "pointer")
-        keys.append(Key(f"element {element_name(subject.where)}", (), "pointer"))
+    keys = [*colours.keys(table), Key(subject.lane_name, MARK)]
+    keys += grid.point_at(subject.where)
     return Panel(
         name, headed(heading, grid, f"The outlined {times(tile)} of warp {subject.focus.warp}"), keys
     )

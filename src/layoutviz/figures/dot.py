@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from layoutviz.drawing import Drawing
 from layoutviz.errors import counted, times
+from layoutviz.figures.owners import lane_colours
 from layoutviz.figures.plane import Plane
 from layoutviz.figures.product import AXES, fragment_registers, product_by_lane, product_by_warp
 from layoutviz.scene.page import Page, Panel
@@ -26,7 +27,7 @@ def draw_dot(setup: DotSetup) -> Drawing:
     return Drawing(
         "dot",
         summary=[title, " · ".join(parameters), *setup.reasons, *setup.assumptions],
-        alt_text=f"{title}, coloured by warp, with one instruction enlarged by lane: {'; '.join(parameters)}.",
+        alt_text=f"{title}, by warp, and one instruction by lane: {'; '.join(parameters)}.",
         pages=lambda: [Page(title, parameters, _panels(setup), setup.assumptions)],
         layouts=setup.layouts,
         facts={
@@ -44,12 +45,14 @@ def _panels(setup: DotSetup) -> list[Panel]:
     types = [setup.fragments[name].dtype.name for name in "ABC"]
     tile = [min(size, whole & -whole) for size, whole in zip(setup.tile, setup.shape, strict=True)]
     count = setup.instructions_per_tile
-    remark = "The outlined instruction" if count == 1 else f"The {count} outlined instructions"
-    lanes, product = product_by_lane(planes, tile, types, f"{remark} of warp 0")
+    remark = "the outlined instruction" if count == 1 else f"the {count} outlined instructions"
+    lanes, product = product_by_lane(planes, tile, types, f"{remark}, in warp 0")
     registers = fragment_registers(setup.fragments, 0, "v", lanes, product)
     panels = [product_by_warp(planes, tile, types), lanes, registers]
     if "A_scale" in setup.layouts:
         from layoutviz.figures.scales import scales_panel
 
-        panels.append(scales_panel(setup.layouts, setup.fragments, lane=0, by_warp=True))
+        panels.append(
+            scales_panel(setup.layouts, setup.fragments, lane_colours(setup.instruction.wave, warp=0))
+        )
     return panels

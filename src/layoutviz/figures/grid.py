@@ -1,11 +1,12 @@
 """The grid that all panels share: coloured, labelled cells over a window of a tensor."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
 from layoutviz.figures.axes import Axis, Window, name_columns, name_rows, number_columns, number_rows
 from layoutviz.figures.plane import Plane, Size
+from layoutviz.figures.wording import element_name
 from layoutviz.layouts.base import Coord
 from layoutviz.scene.box import Box, baseline
 from layoutviz.scene.page import Key, dots
@@ -83,7 +84,7 @@ class Grid(Box):
         self.cover(0, 0, self.columns.length, self.rows.length)
         self._fill(table)
         self._label(table, self._mark(table, marks))
-        self.divide((table.rows.cell, table.columns.cell), "gap")
+        self._divide(table.rows.cell, table.columns.cell)
         for rows in self.rows.runs:
             for columns in self.columns.runs:
                 area = (columns.at, rows.at, columns.length, rows.length)
@@ -91,28 +92,31 @@ class Grid(Box):
                 self.add(
                     Region(*area, "elements", name, rows.elements, columns.elements, prefix, wrap, 0, access)
                 )
-        mark_breaks(self, self.rows, self.columns)
+        for y in self.rows.breaks:
+            dots(self, self.columns.runs[0].at + self.columns.runs[0].length / 2, y, across=False)
+        for x in self.columns.breaks:
+            dots(self, x, self.rows.runs[0].at + self.rows.runs[0].length / 2, across=True)
 
     def area(self, position: Size, size: Size = (1, 1), colour: str = "", layer: int = 1) -> Rect | None:
         """Where a block of elements is drawn; None where it is left out."""
         down, across = self.rows.place(position[0], size[0]), self.columns.place(position[1], size[1])
         return Rect(across[0], down[0], across[1], down[1], (colour,), layer) if down and across else None
 
-    def outline(self, position: Size, size: Size, stroke: str = "outline") -> None:
+    def outline(self, position: Size, size: Size) -> None:
         if area := self.area(position, size):
-            self.frame(*area[:4], stroke)
+            self.frame(*area[:4])
+
+    def point_at(self, element: Coord | None) -> list[Key]:
+        """Ring an element, if it is in this slice; returns what the legend needs for that."""
+        position = self.plane.position(element) if element else None
+        area = self.area(position) if position else None
+        if not element or not area:
+            return []
+        self.frame(area.x, area.y, max(area.width, 2), max(area.height, 2), "pointer")
+        return [Key(f"element {element_name(element)}", (), "pointer")]
 
     def outline_all(self) -> None:
         self.frame(0, 0, self.columns.length, self.rows.length)
-
-    def divide(self, size: Size, stroke: str) -> None:
-        """Lines between blocks of that size, where they are not too close to see."""
-        for rows in self.rows.runs:
-            for columns in self.columns.runs:
-                for y in _cuts(rows.elements, rows.length, size[0]):
-                    self.add(Line(columns.at, rows.at + y, columns.length, 0, stroke))
-                for x in _cuts(columns.elements, columns.length, size[1]):
-                    self.add(Line(columns.at + x, rows.at, 0, rows.length, stroke))
 
     def number(self, rows: bool = True, columns: bool = True) -> None:
         if rows:
@@ -125,6 +129,14 @@ class Grid(Box):
             name_columns(self, self.columns, columns)
         if rows:
             name_rows(self, self.rows, rows)
+
+    def _divide(self, height: int, width: int) -> None:
+        for rows in self.rows.runs:
+            for columns in self.columns.runs:
+                for step in range(1, len(rows.elements) // height):
+                    self.add(Line(columns.at, rows.at + step * self.rows.pitch, columns.length, 0, "gap"))
+                for step in range(1, len(columns.elements) // width):
+                    self.add(Line(columns.at + step * self.columns.pitch, rows.at, 0, rows.length, "gap"))
 
     def _fill(self, table: Table) -> None:
         pitch = self.columns.pitch
@@ -161,7 +173,9 @@ class Grid(Box):
     def _label(self, table: Table, covered: set[Size]) -> None:
         width, height = self.columns.pitch, self.rows.pitch
         roomy = (
-            size for size in (NORMAL, SMALL) if table.label_width(0, size) + 2 <= width and 2 * size <= height
+            size
+            for size in (NORMAL, SMALL)
+            if table.label_width(0, size) + 2 <= width and 2 * size <= height + 3
         )
         size = next(roomy, TINY)
         # One wording for the whole grid: the longest that every cell has room for.
@@ -174,16 +188,3 @@ class Grid(Box):
             if cell.labels and (row, column) not in covered:
                 area = Rect(self.columns.at[column], self.rows.at[row], width, height, ())
                 fit_label(self, area, cell._replace(labels=cell.labels[choice:]) if choice else cell, size)
-
-
-def mark_breaks(box: Box, rows: Axis, columns: Axis) -> None:
-    for y in rows.breaks:
-        dots(box, columns.runs[0].at + columns.runs[0].length / 2, y, across=False)
-    for x in columns.breaks:
-        dots(box, x, rows.runs[0].at + rows.runs[0].length / 2, across=True)
-
-
-def _cuts(elements: range, length: float, step: int) -> Iterator[float]:
-    scale = length / len(elements)
-    if step * scale >= 3:
-        yield from (offset * scale for offset in range(step, len(elements), step))

@@ -7,7 +7,7 @@ from layoutviz.drawing import Drawing
 from layoutviz.errors import LayoutError, counted, times
 from layoutviz.figures.axes import Axis, part
 from layoutviz.figures.grid import Grid, Table
-from layoutviz.figures.owners import MARK, lane_colours, lane_keys, lane_table
+from layoutviz.figures.owners import MARK, LaneColours, lane_table
 from layoutviz.figures.plane import Plane
 from layoutviz.figures.product import arrange, caption, fragment_registers, lane_grids
 from layoutviz.hardware.fragments import REGISTER_BITS, Fragment, Instruction
@@ -39,7 +39,7 @@ def draw_instruction(
     return Drawing(
         kind,
         summary=[instruction.name, " · ".join(parameters), *remarks],
-        alt_text=f"The lanes and registers that hold each operand of {instruction.name}: {'; '.join(parameters)}.",
+        alt_text=f"The lanes and registers of each operand of {instruction.name}: {'; '.join(parameters)}.",
         pages=lambda: [Page(instruction.name, parameters, _panels(instruction, fragments, lane), remarks)],
         layouts={name: fragment.layout for name, fragment in fragments.items()},
         facts={
@@ -69,27 +69,27 @@ def _remarks(instruction: Instruction, fragments: dict[str, Fragment]) -> list[s
 
 def _panels(instruction: Instruction, fragments: dict[str, Fragment], lane: int) -> list[Panel]:
     prefix = "r" if instruction.arch.vendor == "nvidia" else "v"
-    colour = lane_colours(instruction.wave, warp=None)
+    colours = LaneColours(instruction.wave, group=8 if instruction.arch.vendor == "nvidia" else 16)
     operands = list(fragments.items())[:3]
     products, keys = [], []
     for block in range(instruction.blocks):
         planes = [
             Plane(name, fragment.layout, (block,) * (instruction.blocks > 1)) for name, fragment in operands
         ]
-        tables = [_table(plane, fragments[plane.name], lane, prefix, instruction.wave) for plane in planes]
-        grids = lane_grids(tables, longest_k=260)
+        tables = [_table(plane, fragments[plane.name], lane, prefix, colours) for plane in planes]
+        grids = lane_grids(tables, side=200)
         for index, (grid, (name, fragment)) in enumerate(zip(grids, operands, strict=True)):
             grid.number(rows=index < 2, columns=index < 2)
             _register_ruler(grid, fragment, prefix)
             of_block = f", block {block}" if instruction.blocks > 1 and index == 2 else ""
             caption(grid, name, f"{times(grid.plane.size)} {fragment.dtype.name}{of_block}", below=index == 2)
         products.append(arrange(grids))
-        keys += lane_keys(instruction.wave, colour, *tables)
+        keys += colours.keys(*tables)
     if len(products) == 1:
         body = products[0].box
     else:
         body = flow((product.box for product in products), 950 if instruction.m > 16 else 620, 16, 12)
-    remark = f"Numbers are lanes; {prefix}0, {prefix}1 and so on count the operand’s registers"
+    remark = f"Numbers are lanes; {prefix}0, {prefix}1 and so on are the operand’s registers"
     lanes = Panel("lanes", headed("Which lane holds it", body, remark), [*keys, Key(f"lane {lane}", MARK)])
     panels = [
         lanes,
@@ -99,7 +99,7 @@ def _panels(instruction: Instruction, fragments: dict[str, Fragment], lane: int)
         from layoutviz.figures.scales import scales_panel
 
         layouts = {name: fragment.layout for name, fragment in fragments.items()}
-        panels.append(scales_panel(layouts, fragments, lane, by_warp=False))
+        panels.append(scales_panel(layouts, fragments, colours, lane))
     return panels
 
 
@@ -117,7 +117,7 @@ def _register(fragment: Fragment, item: int) -> int:
     return item * fragment.slot_bits // REGISTER_BITS
 
 
-def _table(plane: Plane, fragment: Fragment, lane: int, prefix: str, wave: int) -> Table:
+def _table(plane: Plane, fragment: Fragment, lane: int, prefix: str, colours: LaneColours) -> Table:
     """Where registers change along both dimensions no ruler can name them, so each cell does."""
     own = list(plane.run("register"))
     named_in_cells = len(_register_dims(fragment)) == 2
@@ -127,7 +127,7 @@ def _table(plane: Plane, fragment: Fragment, lane: int, prefix: str, wave: int) 
         own = [min(own[dim], packed if first[dim - 2] else 1) for dim in (0, 1)]
     rows, columns = (part(0, plane.size[dim], own[dim]) for dim in (0, 1))
     suffix = (lambda holder: f" {prefix}{_register(fragment, holder.register)}") if named_in_cells else None
-    return lane_table(plane, rows, columns, Holder(lane=lane), lane_colours(wave, warp=None), suffix)
+    return lane_table(plane, rows, columns, Holder(lane=lane), colours, suffix)
 
 
 def _register_ruler(grid: Grid, fragment: Fragment, prefix: str) -> None:

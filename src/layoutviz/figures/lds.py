@@ -19,7 +19,7 @@ def draw_lds(setup: LdsSetup, judging: Judging) -> Drawing:
         + f", {setup.access_words}" * bool(cost)
     )
     shown = [served(cost, judging.phase, 0)] if cost else []
-    if shown and setup.plain_cost and setup.plain != shared:
+    if shown and setup.plain_cost and setup.plain != shared and not judging.suggest:
         same_phases = setup.plain_cost.rule == shown[0].cost.rule and judging.phase is not None
         shown.append(served(setup.plain_cost, judging.phase if same_phases else None, 1))
     verdicts = [cost_line(cost)] if cost else []
@@ -41,21 +41,24 @@ def draw_lds(setup: LdsSetup, judging: Judging) -> Drawing:
     )
     if not judging.suggest or not cost:
         return drawing
+    from layoutviz.analysis.suggest import suggest
     from layoutviz.figures.advice import with_advice
 
-    memory = memory_of("shared", shared, setup.dtype.bits, setup.vector, setup.axis_names)
-    return with_advice(drawing, memory, setup.accesses, shown[:1], setup.arch)
+    advice = suggest(shared, setup.accesses, setup.dtype.bits, setup.arch)
+    return with_advice(drawing, advice, setup.dtype.bits, setup.axis_names, [("banks", "after")])
 
 
 def _panels(setup: LdsSetup, shown: list[Served]) -> list[Panel]:
     memory = memory_of("shared", setup.shared, setup.dtype.bits, setup.vector, setup.axis_names)
     own = shown[0] if shown else None
-    panels = [tile_panel(memory, own)]
+    panels = [tile_panel("tile", memory, own)]
     swizzle = setup.encoding if isinstance(setup.encoding, Swizzled) and setup.plain != setup.shared else None
     if swizzle:
         panels.append(swizzle_key(swizzle, setup.shared.tile[1], memory.vector, panels[0]))
     if len(shown) > 1:
         plain = memory._replace(name="plain", layout=setup.plain)
-        panels.append(bank_panel("plain", "If it were stored plain", plain, setup.banks, shown[1]))
+        panels.append(
+            bank_panel("plain", "If it were stored plain", plain, setup.banks, shown[1])._replace(spare=True)
+        )
     how = "padded" if setup.shared.pads else "plain" if setup.plain == setup.shared else "swizzled"
     return [*panels, bank_panel("banks", f"In LDS, {how}", memory, setup.banks, own)]

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from layoutviz.analysis.cost import AccessCost, Phase
+from layoutviz.figures.grid import Cell
+from layoutviz.figures.wording import label_choices
 from layoutviz.layouts.base import Coord, Layout
 from layoutviz.layouts.linear import LinearLayout
 from layoutviz.scene.page import Key
@@ -12,6 +14,11 @@ from layoutviz.scene.theme import pale
 ACTIVE = ("active",)
 _COLOURS = 8
 _WIDEST_VECTOR_BITS = 128
+
+
+def lanes_cell(lanes: Sequence[int]) -> Cell:
+    """What lanes ask for in a phase."""
+    return Cell(ACTIVE, label_choices(lanes), "onactive")
 
 
 class Served(NamedTuple):

@@ -1,6 +1,7 @@
 """Cells coloured and labelled by who holds them: the warps of a tensor, or the lanes of one warp."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from layoutviz.figures.axes import Window, window
 from layoutviz.figures.grid import Cell, Table, tabulate
@@ -40,8 +41,8 @@ def warp_table(plane: Plane, rows: Window, columns: Window, tile: Size | None = 
         colours = tuple(dict.fromkeys(map(pale if repeat else hue, warps)))[:_MOST_STRIPES]
         block = f"c{compact(holder.block for holder in holders)} " if several_blocks else ""
         short = label_choices(warps, f"{block}w")
-        long = short[0] if block or len(warps) > 2 else named("warp", warps).replace(" and", ",")
-        remark = f"from r{holders[0].register}" if repeat else ""
+        long = short[0] if block or len(warps) > 1 else f"warp {warps[0]}"
+        remark = f"from register {holders[0].register}" if repeat else ""
         return Cell(colours, (long, short[0], short[-1]), remark=remark)
 
     return tabulate(plane, rows, columns, show)
@@ -53,16 +54,38 @@ def warp_keys(*tables: Table) -> list[Key]:
     keys = [Key(named("warp", range(first, count, HUES)), (hue(first),)) for first in range(min(count, HUES))]
     cells = [cell for table in tables for cell in table.cells.values()]
     if any(cell.remark for cell in cells):
-        keys.append(Key("paler: a repeat of the CTA tile, in later registers", (pale(0),)))
+        keys.append(Key("paler: a repeat of the CTA tile", (pale(0),)))
     if layout.size("block") > 1:
         keys.append(Key("c1 w0: warp 0 of CTA 1", (hue(0),)))
     return keys + _copy_and_hole_keys(cells, "warps") + [key for table in tables for key in table.keys]
 
 
-def lane_colours(lanes: int, warp: int | None) -> Callable[[int], str]:
-    """Quarters of the wave in tints of their warp's hue; with no warp, in hues of their own."""
-    quarter = _quarter(lanes)
-    return (lambda lane: hue(lane // quarter)) if warp is None else (lambda lane: tint(warp, lane // quarter))
+class LaneColours(NamedTuple):
+    """Groups of lanes in tints of their warp's hue; with no warp, in hues of their own."""
+
+    lanes: int
+    warp: int | None = None
+    group: int = 16
+
+    def of(self, lane: int) -> str:
+        return hue(lane // self.group) if self.warp is None else tint(self.warp, lane // self.group)
+
+    def keys(self, *tables: Table) -> list[Key]:
+        groups = [
+            range(first, min(first + self.group, self.lanes)) for first in range(0, self.lanes, self.group)
+        ]
+        if self.warp is None:
+            keys = [Key(named("lane", group), (self.of(group[0]),)) for group in groups]
+        else:
+            keys = [Key(f"shades in the enlargement: groups of {self.group} lanes", (self.of(self.group),))]
+        cells = [cell for table in tables for cell in table.cells.values()]
+        if _ELSEWHERE in cells:
+            keys.append(Key("in another warp", _BLANK))
+        return keys + _copy_and_hole_keys(cells, "lanes") + [key for table in tables for key in table.keys]
+
+
+def lane_colours(lanes: int, warp: int) -> LaneColours:
+    return LaneColours(lanes, warp, max(1, lanes // TINTS))
 
 
 def lane_table(
@@ -70,7 +93,7 @@ def lane_table(
     rows: Window,
     columns: Window,
     focus: Holder,
-    colour: Callable[[int], str],
+    colours: LaneColours,
     suffix: Callable[[Holder], str] | None = None,
 ) -> Table:
     """The lanes of the warp that `focus` is in, with its own lane marked."""
@@ -86,26 +109,12 @@ def lane_table(
             labels = tuple(label + suffix(holders[0]) for label in labels)
         if focus.lane in lanes:
             return Cell(MARK, labels, "onmark")
-        return Cell(tuple(dict.fromkeys(map(colour, lanes))), labels)
+        return Cell(tuple(dict.fromkeys(map(colours.of, lanes))), labels)
 
     return tabulate(plane, rows, columns, show)
 
 
-def lane_keys(lanes: int, colour: Callable[[int], str], *tables: Table) -> list[Key]:
-    quarter = _quarter(lanes)
-    groups = [range(first, min(first + quarter, lanes)) for first in range(0, lanes, quarter)]
-    cells = [cell for table in tables for cell in table.cells.values()]
-    keys = [Key(named("lane", group), (colour(group[0]),)) for group in groups]
-    if _ELSEWHERE in cells:
-        keys.append(Key("in another warp", _BLANK))
-    return keys + _copy_and_hole_keys(cells, "lanes") + [key for table in tables for key in table.keys]
-
-
-def _quarter(lanes: int) -> int:
-    return -(-lanes // TINTS)
-
-
 def _copy_and_hole_keys(cells: list[Cell], owners: str) -> list[Key]:
     striped = next((cell.colours for cell in cells if len(cell.colours) > 1), None)
-    keys = [Key(f"a copy in each of the {owners} named", striped)] if striped else []
+    keys = [Key(f"stripes: a copy in each of the {owners} named", striped)] if striped else []
     return keys + [Key("× a hole: nothing holds it", _BLANK)] * (_HOLE in cells)

@@ -1,14 +1,14 @@
 """A, B and C placed as in a matrix product: B above C and A to its left, so that they share their axes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from layoutviz.figures.axes import part
 from layoutviz.figures.grid import LEAST_PITCH, Cell, Grid, Table, tabulate
 from layoutviz.figures.owners import (
     MARK,
+    LaneColours,
     lane_colours,
-    lane_keys,
     lane_table,
     warp_keys,
     warp_table,
@@ -62,6 +62,18 @@ def _shared_pitches(tables: Sequence[Table], scales: Sequence[float]) -> list[Gr
     ]
 
 
+def _labelled_once(table: Table, along: int) -> Table:
+    """Without the labels that would only repeat the one before them along K."""
+    step = (table.rows.cell, 0) if along == 0 else (0, table.columns.cell)
+    cells = {
+        (row, column): Cell(cell.colours)
+        if cell == table.cells.get((row - step[0], column - step[1]))
+        else cell
+        for (row, column), cell in table.cells.items()
+    }
+    return table._replace(cells=cells)
+
+
 def product_by_warp(planes: Sequence[Plane], tile: Sequence[int], remarks: Sequence[str]) -> Panel:
     """`tile` is the M, N and K of the block to outline. An operand may be in shared memory."""
     sizes = [planes[2].size[0], planes[2].size[1], planes[0].size[1]]
@@ -80,8 +92,9 @@ def product_by_warp(planes: Sequence[Plane], tile: Sequence[int], remarks: Seque
         else warp_table(plane, windows[rows], windows[columns])
         for plane, (rows, columns) in zip(planes, AXES, strict=True)
     ]
+    tables[:2] = _labelled_once(tables[0], along=1), _labelled_once(tables[1], along=0)
     counts = [len(each.firsts) for each in windows]
-    pitch = max(14, min(36, 380 / (counts[N] + counts[K]), 260 / (counts[M] + counts[K])))
+    pitch = max(14, min(40, 420 / (counts[N] + counts[K]), 260 / (counts[M] + counts[K])))
     a_label, b_label, c_label = (table.label_width(1) for table in tables)
     down = min(pitch, max(LEAST_PITCH, 620 / counts[M]))
     wanted = (
@@ -106,20 +119,19 @@ def product_by_warp(planes: Sequence[Plane], tile: Sequence[int], remarks: Seque
     return Panel("warps", headed("Which warp holds it", arrange(grids).box), keys)
 
 
-def lane_grids(tables: Sequence[Table], longest_k: float = 150) -> list[Grid]:
+def lane_grids(tables: Sequence[Table], side: float = 100) -> list[Grid]:
     """The three tables at one scale for each dimension: square elements, as far as labels and room allow."""
     scales = [0.0, 0.0, 0.0]
     lengths = [0, 0, 0]
     for table, (rows, columns) in zip(tables, AXES, strict=True):
         label = min(table.label_width(), 46)
-        turns = label > 13 and table.rows.cell > 2 * table.columns.cell
+        turns = label > 14.5 and table.rows.cell > 2 * table.columns.cell
         down, across = (label, LEAST_PITCH) if turns else (LEAST_PITCH, label)
         scales[rows] = max(scales[rows], down / table.rows.cell)
         scales[columns] = max(scales[columns], across / table.columns.cell)
         lengths[rows], lengths[columns] = len(table.rows.elements), len(table.columns.elements)
     scales = [
-        max(scale, min(LEAST_PITCH, longest_k / length))
-        for scale, length in zip(scales, lengths, strict=True)
+        max(scale, min(LEAST_PITCH, side / length)) for scale, length in zip(scales, lengths, strict=True)
     ]
     grids = _shared_pitches(tables, scales)
     for grid in grids:
@@ -127,9 +139,7 @@ def lane_grids(tables: Sequence[Table], longest_k: float = 150) -> list[Grid]:
     return grids
 
 
-def lane_tables(
-    planes: Sequence[Plane], tile: Sequence[int], focus: Holder, colour: Callable[[int], str]
-) -> list[Table]:
+def _lane_tables(planes: Sequence[Plane], tile: Sequence[int], colours: LaneColours) -> list[Table]:
     tables = []
     for plane, dims in zip(planes, AXES, strict=True):
         in_memory = plane.layout.in_memory
@@ -138,23 +148,22 @@ def lane_tables(
         if in_memory:
             tables.append(tabulate(plane, rows, columns, lambda _: _IN_MEMORY))
         else:
-            tables.append(lane_table(plane, rows, columns, focus, colour))
+            tables.append(lane_table(plane, rows, columns, Holder(), colours))
     return tables
 
 
 def product_by_lane(
     planes: Sequence[Plane], tile: Sequence[int], remarks: Sequence[str], remark: str
 ) -> tuple[Panel, Product]:
-    lanes = planes[2].layout.size("lane")
-    colour = lane_colours(lanes, warp=0)
-    tables = lane_tables(planes, tile, Holder(), colour)
+    colours = lane_colours(planes[2].layout.size("lane"), warp=0)
+    tables = _lane_tables(planes, tile, colours)
     grids = lane_grids(tables)
     for grid, name, words, (rows, columns) in zip(grids, "ABC", remarks, AXES, strict=True):
         grid.number(rows=name != "C", columns=name != "C")
         caption(grid, name, f"{tile[rows]}×{tile[columns]} {words}", below=name == "C")
     product = arrange(grids)
-    keys = [*lane_keys(lanes, colour, *tables), Key("lane 0", MARK)]
-    return Panel("lanes", headed("Which lane holds it", product.box, remark), keys), product
+    keys = [*colours.keys(*tables), Key("lane 0", MARK)]
+    return Panel("lanes", headed(f"Which lane holds it: {remark}", product.box), keys), product
 
 
 def fragment_registers(
@@ -180,6 +189,6 @@ def fragment_registers(
     keys = [Key(f"lane {lane}", MARK)]
     for per_row in (8, 4) if product else ():
         box = chips(per_row)
-        if product and box.width <= product.corner[0] and box.height + 4 <= product.corner[1]:
-            return Panel("registers", box, keys, Spot(host.name, 0, host.box.height - product.box.height + 4))
+        if product and box.width <= product.corner[0] and box.height + 2 <= product.corner[1]:
+            return Panel("registers", box, keys, Spot(host.name, 0, host.box.height - product.box.height + 2))
     return Panel("registers", chips(8), keys)

@@ -28,7 +28,7 @@ def register_chips(
     slot_bits: int = REGISTER_BITS,
     name: str = "",
 ) -> Box:
-    """Rows of elements, with a bracket under those that share a register; `total` may be more than are drawn."""
+    """Rows of elements, with a bracket under each register; `total` may be more than are drawn."""
     labels = [element_name(element) for element in elements]
     width = max(18, 12 * slot_bits / REGISTER_BITS, *(text_width(label, TINY) + 5 for label in labels))
     box = Box()

@@ -1,11 +1,11 @@
-"""The scale tensors of a scaled product: a row for each row of A or column of B, a column for each block of K."""
+"""Scale tensors: a row for each row of A or column of B, and a column for each block of K."""
 
 from collections.abc import Mapping
 
 from layoutviz.errors import times
 from layoutviz.figures.axes import part
 from layoutviz.figures.grid import LEAST_PITCH, Grid
-from layoutviz.figures.owners import lane_colours, lane_keys, lane_table, warp_keys, warp_table, warp_window
+from layoutviz.figures.owners import LaneColours, lane_table, warp_keys, warp_table, warp_window
 from layoutviz.figures.plane import Plane
 from layoutviz.figures.product import caption
 from layoutviz.hardware.fragments import Fragment
@@ -15,8 +15,9 @@ from layoutviz.scene.page import Key, Panel, headed
 
 
 def scales_panel(
-    layouts: Mapping[str, Layout], fragments: Mapping[str, Fragment], lane: int, by_warp: bool
+    layouts: Mapping[str, Layout], fragments: Mapping[str, Fragment], colours: LaneColours, lane: int = 0
 ) -> Panel:
+    """By lane, and also by warp where the lanes are those of one warp among several."""
     grids = []
     keys: list[Key] = []
     for name, along in (("A_scale", "M"), ("B_scale", "N")):
@@ -25,7 +26,7 @@ def scales_panel(
             min(size, whole & -whole)
             for size, whole in zip(fragments[name].layout.shape, plane.size, strict=True)
         ]
-        if by_warp:
+        if colours.warp is not None:
             period = plane.period("register", "lane")
             rows, columns = (
                 warp_window(plane.size[dim], tile[dim], min(period[dim], 16 * tile[dim]), most=8)
@@ -38,16 +39,15 @@ def scales_panel(
             caption(grid, f"{name[0]}’s", f"{times(plane.size)}, by warp")
             grids.append(grid)
             keys += warp_keys(table)
-        lanes, own = plane.layout.size("lane"), plane.run("register")
-        colour = lane_colours(max(lanes, layouts["A"].size("lane")), 0 if by_warp else None)
+        own = plane.run("register")
         rows, columns = (part(0, tile[dim], min(own[dim], tile[dim])) for dim in (0, 1))
-        table = lane_table(plane, rows, columns, Holder(lane=lane), colour)
+        table = lane_table(plane, rows, columns, Holder(lane=lane), colours)
         grid = Grid(table, LEAST_PITCH, max(table.label_width(), 16 * columns.cell))
         grid.outline_all()
         grid.number()
         caption(grid, f"{name[0]}’s", f"{times(tile)}, by lane")
         grid.name_axes(along, "")
         grids.append(grid)
-        keys += lane_keys(layouts["A"].size("lane"), colour, table)
+        keys += colours.keys(table)
     remark = "One column for each block along K. In the registers, As and Bs are these."
     return Panel("scales", headed("Who holds the scales", flow(grids, 900, 14, 10), remark), keys)

@@ -8,7 +8,7 @@ from layoutviz.scene.primitives import TINY, Rect, Text
 from layoutviz.scene.theme import pale
 
 _MOST_PHASES, _MOST_VECTORS = 4, 8
-_PITCH = 12.0
+_PITCH = 18.0
 
 
 def swizzle_key(swizzle: Swizzled, row_length: int, drawn_vector: int, above: Panel) -> Panel:
@@ -30,5 +30,6 @@ def swizzle_key(swizzle: Swizzled, row_length: int, drawn_vector: int, above: Pa
     for phase in range(min(phases, _MOST_PHASES)):
         box.label(-3, (phase + 0.5) * LEAST_PITCH, f"phase {phase}", TINY, "muted", "right")
     row = "row" if swizzle.per_phase == 1 else f"(row div {swizzle.per_phase})"
-    rule = f"slot = vector xor phase, where phase = {row} mod {phases}"
+    rule = f"slot = vector xor phase; phase = {row} mod {phases}"
+    box.cover(box.left, 0, box.left + 170, 0)
     return Panel("key", headed("The swizzle", box, rule), spot=Spot(above.name, 0, above.box.height + 10))

@@ -4,19 +4,20 @@ from layoutviz.errors import LayoutError
 from layoutviz.figures.axes import window
 from layoutviz.figures.distributed import axis_titles
 from layoutviz.figures.grid import LEAST_PITCH, Cell, Grid, fit_label, tabulate
-from layoutviz.figures.memory import ACTIVE, Memory, Served
+from layoutviz.figures.memory import ACTIVE, Memory, Served, lanes_cell
 from layoutviz.figures.plane import plane_of
-from layoutviz.figures.wording import element_name, label_choices
+from layoutviz.figures.wording import element_name
 from layoutviz.layouts.base import Coord
 from layoutviz.scene.box import Box
 from layoutviz.scene.page import Key, Panel, headed
 from layoutviz.scene.primitives import TINY
 
 _MOST_ROWS, _MOST_COLUMNS = 32, 16
+_FEW_ELEMENTS = 256  # each gets a cell of its own
 _HOLE = Cell(("blank",), ("×",), "bad")
 
 
-def tile_panel(memory: Memory, served: Served | None = None, where: Coord | None = None) -> Panel:
+def tile_panel(name: str, memory: Memory, served: Served | None = None, where: Coord | None = None) -> Panel:
     asked: dict[Coord, list[int]] = {}
     for request in served.phase.requests if served else ():
         if request.element is not None:
@@ -28,10 +29,15 @@ def tile_panel(memory: Memory, served: Served | None = None, where: Coord | None
     plane = plane_of(memory.name, memory.layout, where or next(iter(asked), None), wrap)
     from_end = len(memory.layout.shape) - memory.dim
     size = (length if from_end == 2 else 1, length if from_end == 1 else 1)
-    cell = (memory.vector if from_end == 2 else 1, memory.vector if from_end == 1 else 1)
+    together = memory.vector if served or plane.size[0] * plane.size[1] > _FEW_ELEMENTS else 1
+    cell = (together if from_end == 2 else 1, together if from_end == 1 else 1)
     lanes_at = {at: lanes for element, lanes in asked.items() if (at := plane.position(element))}
     needed = [*lanes_at, *filter(None, [where and plane.position(where)])]
-    most = (_MOST_COLUMNS, _MOST_ROWS) if from_end == 2 else (_MOST_ROWS, _MOST_COLUMNS * (1 + (length == 1)))
+    most = (
+        (_MOST_COLUMNS, _MOST_ROWS)
+        if cell[0] > 1
+        else (_MOST_ROWS, _MOST_COLUMNS * (1 + (min(length, together) == 1)))
+    )
     block = 1 if served else 4
     rows, columns = (
         window(plane.size[dim], cell[dim], most[dim], (at[dim] for at in needed), block) for dim in (0, 1)
@@ -46,24 +52,26 @@ def tile_panel(memory: Memory, served: Served | None = None, where: Coord | None
 
     table = tabulate(plane, rows, columns, show)
     parts = memory.vector // length if from_end == 1 else 1
-    width = max(table.label_width(), min(8 * parts, 32), min(24, 150 / len(columns.firsts)))
-    height = LEAST_PITCH * (min(2, memory.vector) if from_end == 2 else 1)
+    width = max(table.label_width(), min(8 * parts, 32), min(24, 180 / len(columns.firsts)))
+    height = LEAST_PITCH * (min(2, together) if from_end == 2 else 1)
     grid = Grid(table, height, width, access=served.number if served else None)
     keys = [
         memory.key,
         *table.keys,
         *[Key("× a hole: no offset holds it", _HOLE.colours)] * (_HOLE in table.cells.values()),
     ]
-    marks = Box("tile-phase" if served else "")
+    marks = Box(f"{name}-phase" if served else "")
     for position, lanes in lanes_at.items():
         if area := grid.area(position, size, ACTIVE[0]):
-            marks.add(area)
+            marks.add(
+                area._replace(
+                    x=area.x + 0.4, y=area.y + 0.3, width=area.width - 0.8, height=area.height - 0.6
+                )
+            )
             if area.height >= TINY + 1:
-                fit_label(marks, area, Cell(ACTIVE, label_choices(lanes), "onactive"), TINY)
+                fit_label(marks, area, lanes_cell(lanes), TINY)
     grid.put(marks, 0, 0)
-    if where and (at := plane.position(where)):
-        grid.outline(at, (1, 1), "pointer")
-        keys.append(Key(f"element {element_name(where)}", (), "pointer"))
+    keys += grid.point_at(where)
     grid.number()
     grid.name_axes(*axis_titles(plane, memory.axis_names))
     words = [f"Slice [{element_name(plane.prefix)},:,:]"] if plane.prefix else []
@@ -71,4 +79,6 @@ def tile_panel(memory: Memory, served: Served | None = None, where: Coord | None
         words.append(f"A cell is {memory.vector} elements")
     if not served:
         words.append("Numbers are offsets")
-    return Panel("tile", headed("The tile", grid, ". ".join(words)), keys)
+    return Panel(
+        name, headed("The tile", grid, ". ".join(words) or "A cell is an element"), keys, spare=bool(served)
+    )

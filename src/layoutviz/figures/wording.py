@@ -30,7 +30,7 @@ def compact(numbers: Iterable[int]) -> str:
 
 def label_choices(numbers: Sequence[int], prefix: str = "") -> tuple[str, ...]:
     """The whole set, then the first with a plus for cells too small for it."""
-    whole = prefix + compact(numbers)
+    whole = prefix + compact(numbers).replace(",", ", " if len(numbers) == 2 else ",")
     return (whole,) if len(numbers) == 1 else (whole, f"{prefix}{min(numbers)}+")
 
 

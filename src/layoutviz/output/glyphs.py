@@ -1,4 +1,4 @@
-"""Text as TeX that typesets exactly that text, from the Computer Modern fonts that every TeX has as outlines."""
+"""TeX that typesets exactly a given text, from the Computer Modern outlines that every TeX has."""
 
 import re
 import unicodedata

@@ -37,6 +37,8 @@ class Panel(NamedTuple):
     keys: Sequence[Key] = ()
     spot: Spot | None = None
     starts_row: bool = False
+    aside: bool = False  # right of all rows
+    spare: bool = False  # the first to go from a page that would be too large
 
 
 class Page(NamedTuple):
@@ -77,15 +79,17 @@ def compose(page: Page, title: str | None = None, only: Collection[str] = ()) ->
     return (
         scene
         if max(scene.width, scene.height) <= MAX_SIDE
-        else _without_last_panel(page, title, panels, scene)
+        else _with_one_panel_less(page, title, panels, scene)
     )
 
 
-def _without_last_panel(page: Page, title: str, panels: Sequence[Panel], too_large: Scene) -> Scene:
+def _with_one_panel_less(page: Page, title: str, panels: Sequence[Panel], too_large: Scene) -> Scene:
     if len(panels) == 1:
         return too_large
-    note = f"No room for one more panel: draw it with --panels {panels[-1].name}."
-    return compose(page._replace(panels=panels[:-1], footnotes=[*page.footnotes, note]), title)
+    dropped = next((panel for panel in reversed(panels) if panel.spare), panels[-1])
+    note = f"No room for one more panel: draw it with --panels {dropped.name}."
+    kept = [panel for panel in panels if panel is not dropped]
+    return compose(page._replace(panels=kept, footnotes=[*page.footnotes, note]), title)
 
 
 def _arrange(panels: Sequence[Panel], width: float) -> Box:
@@ -94,14 +98,18 @@ def _arrange(panels: Sequence[Panel], width: float) -> Box:
         boxes[panel.name] = Box(panel.name)
         boxes[panel.name].put_corner(panel.box, 0, 0)
     rows: list[list[Box]] = [[]]
+    asides = []
     for panel in panels:
         if panel.spot and panel.spot.host in boxes:
             boxes[panel.spot.host].put_corner(boxes[panel.name], panel.spot.x, panel.spot.y)
-            continue
-        if panel.starts_row:
-            rows.append([])
-        rows[-1].append(boxes[panel.name])
-    return column((flow(row, width, PANEL_GAP, 16) for row in rows), 16)
+        elif panel.aside:
+            asides.append(boxes[panel.name])
+        elif panel.starts_row:
+            rows.append([boxes[panel.name]])
+        else:
+            rows[-1].append(boxes[panel.name])
+    main = column((flow(row, width, PANEL_GAP, 16) for row in rows), 16)
+    return flow([main] * bool(main.width) + asides, width, PANEL_GAP, 16)
 
 
 def _parameters(phrases: Iterable[str], width: float) -> Box:

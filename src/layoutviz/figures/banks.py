@@ -1,0 +1,64 @@
+"""The `banks` figure: a write, a read or both, of any shared layout; or raw addresses."""
+
+from layoutviz.drawing import Drawing
+from layoutviz.errors import listed, times
+from layoutviz.figures.bank_panel import bank_panel
+from layoutviz.figures.memory import Memory, Served, memory_of
+from layoutviz.figures.tile_panel import tile_panel
+from layoutviz.figures.verdicts import Judging, conflict_failure, cost_line, served
+from layoutviz.scene.page import Page, Panel
+from layoutviz.setups.banks import BanksSetup
+
+
+def draw_banks(setup: BanksSetup, judging: Judging) -> Drawing:
+    shared, dtype, costs = setup.shared, setup.dtype, setup.costs
+    memory = memory_of("shared", shared, dtype.bits) if shared and dtype else None
+    what = f"a {times(shared.shape)} {dtype.name} tile" if shared and dtype else "given addresses"
+    title = f"Bank conflicts of the {listed((cost.op for cost in costs), 'and')} of {what}"
+    longest = max(costs, key=lambda cost: cost.ideal_cycles)
+    served(longest, judging.phase, 0)  # refuses a phase that neither access has
+    shown = [
+        served(cost, judging.phase if (judging.phase or 0) <= cost.ideal_cycles else None, number)
+        for number, cost in enumerate(costs)
+    ]
+    verdicts = [cost_line(cost) for cost in costs]
+    drawing = Drawing(
+        "banks",
+        summary=[title, " · ".join(setup.parameters), *setup.reasons, *verdicts, *setup.assumptions],
+        alt_text=" ".join([f"{title}: {'; '.join(setup.parameters)}.", *verdicts]),
+        pages=lambda: [
+            Page(
+                title,
+                setup.parameters,
+                [panel for each in shown for panel in access_panels(memory, each)],
+                setup.assumptions,
+            )
+        ],
+        layouts={"shared": shared, **{access.op: access.layout for access in setup.accesses}}
+        if shared
+        else {},
+        facts={
+            "arch": setup.arch.name,
+            "dtype": dtype and dtype.name,
+            "accesses": [cost.to_json() for cost in costs],
+        },
+        accesses=[(each.cost, each.index) for each in shown],
+        notes=[*setup.notes, *Judging(suggest=judging.suggest and not memory).idle_notes("with --addresses")],
+        failure=conflict_failure(costs, judging),
+    )
+    if not judging.suggest or not memory:
+        return drawing
+    from layoutviz.analysis.suggest import suggest
+    from layoutviz.figures.advice import with_advice
+
+    advice = suggest(memory.layout, setup.accesses, memory.bits, setup.arch)
+    return with_advice(drawing, advice, memory.bits, (), [(cost.op, f"{cost.op}-after") for cost in costs])
+
+
+def access_panels(memory: Memory | None, shown: Served) -> list[Panel]:
+    """One row: the lanes of a phase in the tile, and in the banks."""
+    op = shown.cost.op
+    panels = [bank_panel(op, f"The {op}, in the banks", memory, shown.cost.banks, shown)]
+    if memory:
+        panels.insert(0, tile_panel(f"{op}-tile", memory, shown))
+    return [panels[0]._replace(starts_row=True), *panels[1:]]

@@ -1,0 +1,85 @@
+"""The `diff` figure: two layouts of one tensor, and how far each element moves between them."""
+
+from layoutviz.analysis.conversion import KINDS, Conversion, conversion, movement
+from layoutviz.drawing import Drawing
+from layoutviz.errors import times
+from layoutviz.figures.axes import window
+from layoutviz.figures.distributed import Subject, axis_titles, lanes_panel, warps_panel
+from layoutviz.figures.global_load import global_load
+from layoutviz.figures.grid import Cell, Grid, tabulate
+from layoutviz.figures.plane import plane_of
+from layoutviz.layouts.base import Layout
+from layoutviz.readers.parsed import ParsedLayout
+from layoutviz.scene.box import column, paragraph
+from layoutviz.scene.page import Key, Page, Panel, headed
+from layoutviz.scene.primitives import NORMAL
+
+_MOVES = {
+    "none": (Cell(("blank",)), "stays"),
+    "registers": (Cell(("near",), ("r",)), "r: to another register"),
+    "lanes": (Cell(("further",), ("l",)), "l: to another lane"),
+    "shared": (Cell(("far",), ("w",)), "w: to another warp"),
+}
+_MOST_CELLS = 32
+
+
+def draw_diff(source: ParsedLayout, target: ParsedLayout, type_name: str | None) -> Drawing:
+    found = conversion(source.layout, target.layout)
+    title = f"From layout A to layout B of a {times(source.layout.shape)} tensor"
+    both = {"A": source, "B": target}
+    parameters = [f"{name}: {', '.join([each.family, *each.parameters])}" for name, each in both.items()]
+    remarks, loads = [], {}
+    for name, each in both.items():
+        if each.family == "blocked":
+            verdicts, facts = global_load(
+                each.layout, type_name or (each.dtype if each.element_bits else None)
+            )
+            remarks += [f"{name} from global memory. {verdict}." for verdict in verdicts]
+            loads |= {name: load for load in facts.values()}
+
+    def pages() -> list[Page]:
+        panels = []
+        for name, each in both.items():
+            subject = Subject(name, each.layout)
+            warps = warps_panel(subject, f"{name}-warps", f"{name}: which warp holds it", room=(200, 170))
+            lanes = lanes_panel(subject, f"{name}-lanes", f"{name}: which lane holds it")
+            panels += [warps._replace(starts_row=True), lanes._replace(spare=True)]
+        moves = _moves_panel(source.layout, target.layout, found)
+        return [Page(title, parameters, [*panels, moves._replace(aside=True)], remarks)]
+
+    return Drawing(
+        "diff",
+        summary=[title, *parameters, f"{found.verdict}.", *remarks],
+        alt_text=f"{title}. {found.verdict}.",
+        pages=pages,
+        layouts={name: each.layout for name, each in both.items()},
+        facts=found.to_json() | ({"global_loads": loads} if loads else {}),
+        notes=list(dict.fromkeys([*source.notes, *target.notes])),
+    )
+
+
+def _moves_panel(source: Layout, target: Layout, found: Conversion) -> Panel:
+    plane = plane_of("A", source)
+    # Within a block that one lane holds in both layouts, elements can differ only in keeping their register.
+    runs = plane.run("register"), plane._replace(layout=target).run("register")
+    size = [
+        min(runs[0][dim], runs[1][dim]) if not found.shares["none"] * found.shares["registers"] else 1
+        for dim in (0, 1)
+    ]
+    size = [min(size[dim], max(1, (plane.size[dim] & -plane.size[dim]) // 8)) for dim in (0, 1)]
+    rows, columns = (window(plane.size[dim], size[dim], _MOST_CELLS) for dim in (0, 1))
+    table = tabulate(plane, rows, columns, lambda coord: _MOVES[movement(source, target, coord)][0])
+    grid = Grid(
+        table, max(9.5, min(20, 200 / len(rows.firsts))), max(9.5, min(24, 240 / len(columns.firsts)))
+    )
+    grid.number()
+    grid.name_axes(*axis_titles(plane))
+    verdict = paragraph(
+        found.verdict, max(grid.width, 170), NORMAL, "bad" if found.kind == "shared" else "good", bold=True
+    )
+    keys = [
+        Key(f"{_MOVES[kind][1]}, {100 * found.shares[kind]:.3g}%", _MOVES[kind][0].colours)
+        for kind in KINDS
+        if found.shares[kind]
+    ]
+    return Panel("moves", headed("How far each element moves", column([grid, verdict], 8)), keys + table.keys)

@@ -1,0 +1,85 @@
+"""The `show` figure: any one layout, in registers or in memory."""
+
+from collections.abc import Sequence
+from math import prod
+
+from layoutviz.drawing import Drawing
+from layoutviz.errors import counted, times
+from layoutviz.figures.bank_panel import bank_panel
+from layoutviz.figures.distributed import Subject, distributed_panels
+from layoutviz.figures.global_load import global_load
+from layoutviz.figures.memory import memory_of
+from layoutviz.figures.questions import answer
+from layoutviz.figures.tile_panel import tile_panel
+from layoutviz.hardware.architectures import architecture
+from layoutviz.hardware.dtypes import dtype
+from layoutviz.layouts.base import Coord, Holder, Layout
+from layoutviz.layouts.linear import LinearLayout
+from layoutviz.readers.parsed import ParsedLayout
+from layoutviz.scene.page import Page, Panel
+
+USUAL_BITS, USUAL_BANKS = 16, 32
+
+
+def layout_title(family: str, layout: Layout) -> str:
+    size = times(layout.shape) + "-element" * (len(layout.shape) == 1)
+    return f"{family} layout of a {size} {'tile' if layout.in_memory else 'tensor'}"
+
+
+def layout_phrases(layout: Layout) -> list[str]:
+    """What follows from the layout, for the grey line."""
+    blocks = [counted(layout.size("block"), "CTA")] * (layout.size("block") > 1)
+    if layout.in_memory:
+        spare = layout.size("offset") - prod(layout.shape) // layout.size("block")
+        return [*blocks, *[f"{counted(spare, 'element')} of padding"] * bool(layout.padding and spare > 0)]
+    copies = layout.copies if isinstance(layout, LinearLayout) else 1
+    return [
+        *blocks,
+        f"{counted(layout.size('warp'), 'warp')} of {counted(layout.size('lane'), 'lane')}",
+        f"{counted(layout.size('register'), 'element')} per lane",
+        *[f"{copies:,} copies of each element"] * (copies > 1),
+    ]
+
+
+def layout_panels(
+    name: str, layout: Layout, bits: int, banks: int, focus: Holder | None = None, where: Coord | None = None
+) -> list[Panel]:
+    if not layout.in_memory:
+        return distributed_panels(Subject(name, layout, focus or Holder(), where))
+    memory = memory_of(name, layout, bits)
+    heading = "In memory" + ", in CTA 0" * (layout.size("block") > 1)
+    return [tile_panel("tile", memory, where=where), bank_panel("banks", heading, memory, banks, where=where)]
+
+
+def draw_show(
+    parsed: ParsedLayout,
+    where: Sequence[int] | None,
+    lane: int | None,
+    warp: int | None,
+    type_name: str | None,
+    arch: str | int | None,
+) -> Drawing:
+    layout = parsed.layout
+    stated_bits = parsed.element_bits if type_name is None else dtype(type_name).bits
+    bits, banks = stated_bits or USUAL_BITS, USUAL_BANKS if arch is None else architecture(arch).banks
+    focus, element, sentences, facts = answer(layout, where, lane, warp, bits, banks)
+    title = layout_title(parsed.family, layout)
+    parameters = [*parsed.parameters, *layout_phrases(layout)]
+    if layout.in_memory:
+        parameters += [f"{bits}-bit elements" + " assumed" * (not stated_bits), f"{banks} banks"]
+    if parsed.family == "blocked":
+        verdicts, load = global_load(layout, type_name or (parsed.dtype if parsed.element_bits else None))
+        sentences, facts = sentences + verdicts, facts | load
+    if isinstance(layout, LinearLayout) and not layout.covers_tensor:
+        sentences.append("The bases do not reach every element; the holes are marked.")
+    return Drawing(
+        "show",
+        summary=[title, " · ".join(parameters), *sentences],
+        alt_text=f"{title}: {'; '.join(parameters)}.",
+        pages=lambda: [
+            Page(title, parameters, layout_panels("tensor", layout, bits, banks, focus, element), sentences)
+        ],
+        layouts={"tensor": layout},
+        facts={"family": parsed.family, **facts},
+        notes=parsed.notes,
+    )
