@@ -4,6 +4,7 @@ Each imports its own figure on use, so that a command pays for no other.
 """
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from layoutviz.errors import LayoutError
@@ -221,7 +222,7 @@ def ir(
     suggest: bool = False,
     fail_on_conflict: bool = False,
 ) -> Figure:
-    """A report on a kernel's layouts: from a `.ttgir` file, a folder of them, IR text or a compiled kernel."""
+    """A report on the layouts in a `.ttgir` file, a folder of them, IR text or a compiled kernel."""
     from layoutviz.figures.ir import draw_ir
     from layoutviz.figures.verdicts import Judging
     from layoutviz.readers.ttgir import read_kernels

@@ -22,7 +22,8 @@ def advice_lines(advice: Advice) -> list[str]:
 def _merits(suggestion: Suggestion) -> str:
     ways = "conflict-free" if suggestion.ways == 1 else f"{suggestion.ways}-way"
     extra = counted(suggestion.extra_bytes, "extra byte") if suggestion.extra_bytes else "no extra memory"
-    return f"{counted(suggestion.cycles, 'cycle')}, {ways}, {counted(suggestion.instructions, 'instruction')}, {extra}"
+    issued = counted(suggestion.instructions, "instruction")
+    return f"{counted(suggestion.cycles, 'cycle')}, {ways}, {issued}, {extra}"
 
 
 def after_panel(

@@ -34,8 +34,8 @@ def draw_diff(source: ParsedLayout, target: ParsedLayout, type_name: str | None)
             verdicts, facts = global_load(
                 each.layout, type_name or (each.dtype if each.element_bits else None)
             )
-            remarks += [f"{name} from global memory. {verdict}." for verdict in verdicts]
-            loads |= {name: load for load in facts.values()}
+            remarks += [f"{name} from global memory. {verdict}" for verdict in verdicts]
+            loads |= {name: facts["global_load"]} if facts else {}
 
     def pages() -> list[Page]:
         panels = []

@@ -13,4 +13,4 @@ def global_load(layout: Layout, type_name: str | None) -> tuple[list[str], dict[
     from layoutviz.hardware.dtypes import dtype
 
     load = global_access(layout, dtype(type_name).bits)
-    return [load.verdict], {"global_load": load.to_json()}
+    return [f"{load.verdict}."], {"global_load": load.to_json()}

@@ -35,7 +35,7 @@ def answer(
         if index is not None and not (isinstance(index, int) and 0 <= index < layout.size(name)):
             count = layout.size(name)
             raise LayoutError(
-                f"This layout has {counted(count, name)}, and no {name} {index}. Use --{name} 0 to {count - 1}."
+                f"There is no {name} {index} among {counted(count, name)}. Use --{name} 0 to {count - 1}."
             )
     sentences, facts = [], dict[str, Any]()
     focus = Holder(warp=warp or 0, lane=lane or 0)

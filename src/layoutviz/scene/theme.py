@@ -11,11 +11,14 @@ _HUES = ("8FBAE6", "F2B58A", "94D3B8", "CFB0E1", "EFE08F", "F4AFC0", "A9E0EE", "
 _GREYS = ("D9D9D9", "969696", "ADADAD", "EBEBEB", "C2C2C2", "8C8C8C", "A3A3A3", "E0E0E0")
 _BASE = {
     "light": "paper FFFFFF ink 1D2733 muted 5A6877 rule 9AA5B1 blank EDF0F3 good 1B7F4B bad C0352B "
-    "mark FFC533 onmark 1D2733 active 24599A onactive FFFFFF pointer C0352B near BFE3D0 further F6E3A1 far F1A9A0",
+    "mark FFC533 onmark 1D2733 active 24599A onactive FFFFFF "
+    "pointer C0352B near BFE3D0 further F6E3A1 far F1A9A0",
     "dark": "paper 161B22 ink EEF2F6 muted A9B4C0 rule 66727F blank 262D36 good 56D390 bad FF8178 "
-    "mark FFC533 onmark 161B22 active DCEBFF onactive 161B22 pointer FF4F43 near 2F5D48 further 6B5F2A far 86423B",
+    "mark FFC533 onmark 161B22 active DCEBFF onactive 161B22 "
+    "pointer FF4F43 near 2F5D48 further 6B5F2A far 86423B",
     "print": "paper FFFFFF ink 000000 muted 404040 rule 808080 blank F7F7F7 good 595959 bad 000000 "
-    "mark 1A1A1A onmark FFFFFF active 1A1A1A onactive FFFFFF pointer 808080 near E0E0E0 further BDBDBD far 969696",
+    "mark 1A1A1A onmark FFFFFF active 1A1A1A onactive FFFFFF "
+    "pointer 808080 near E0E0E0 further BDBDBD far 969696",
 }
 _SERIES = {
     "light": "0072B2 D55E00 009E73 9B59B6 C99700 CC6699 3FA7DC 6B7A2A",
