@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
+from typing import cast
 
 from layoutviz.errors import LayoutError
 from layoutviz.files import StrPath, decode, reason
@@ -21,7 +22,7 @@ def stream_lines(path: StrPath) -> Iterator[str]:
         with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
             if name != "-" and os.fstat(file.fileno()).st_size > MAX_TRACE_BYTES:
                 raise _too_large(name)
-            yield from _lines(name, io.BufferedReader(file))  # type: ignore[type-var]
+            yield from _lines(name, io.BufferedReader(cast("io.RawIOBase", file)))
     except LayoutError:
         raise
     except (OSError, ValueError) as error:

@@ -1,5 +1,6 @@
 """The figures of each operation: its time, its gap, its rates against the chip's peaks, and its bound."""
 
+from math import inf
 from typing import NamedTuple
 
 from layoutviz.perf.trace.categories import category_of
@@ -58,21 +59,26 @@ def short_datatype(name: str) -> str:
     return _SHORT_DATATYPES.get(name, name)
 
 
+def valid_duration(op: Op) -> float | None:
+    """None also where the operation seems to start long before the previous one ends: a counter went wrong."""
+    duration = op.duration_ns
+    if duration is None or duration < 0 or (op.latency_ns or 0) < -max(_MILLISECOND_NS, duration / 2):
+        return None
+    return duration
+
+
 def with_times(ops: list[Op]) -> list[Timed]:
     """Times and gaps in microseconds; None for those that the profiler's counters got wrong."""
     timed: list[Timed] = []
     previous: Timed | None = None
     for op in ops:
-        duration, latency = op.duration_ns, op.latency_ns
+        duration, latency = valid_duration(op), op.latency_ns
         if op.kind == "signpost":
             timed.append(Timed(op, None, None))
             continue
-        if duration is not None and (duration < 0 or (latency or 0) < -max(_MILLISECOND_NS, duration / 2)):
-            duration = None
         # Beside an operation without a time, a long gap may be that operation's own run.
-        if previous is None or latency is None or latency < 0:
-            latency = None
-        elif latency > _MILLISECOND_NS and (duration is None or previous.time_us is None):
+        longest = _MILLISECOND_NS if duration is None or (previous and previous.time_us is None) else inf
+        if previous is None or not 0 <= (latency or 0) <= longest:
             latency = None
         previous = Timed(
             op, None if duration is None else duration / 1000, None if latency is None else latency / 1000

@@ -9,6 +9,7 @@ from layoutviz.files import StrPath
 from layoutviz.output.figure import check_choice
 from layoutviz.perf.export import csv_bytes, json_bytes
 from layoutviz.perf.figure import PerfFigure
+from layoutviz.perf.notation import printable
 from layoutviz.perf.trace.advice import matmul_advice, trace_advice
 from layoutviz.perf.trace.chips import Chip, chip_named, identify_chip
 from layoutviz.perf.trace.rates import Rated, with_rates, with_times, within_ids
@@ -87,7 +88,7 @@ def report(
     sections += [] if no_advice else [advice_lines(rows)]
     sections += [] if no_summary else [totals_lines(totals_by(rows, group_by))]
     summary = "\n\n".join("\n".join(lines) for lines in sections)
-    return Report(summary, notes, Path(traces[0]).stem, rows, chip, group_by, not no_advice)
+    return Report(summary, notes, printable(Path(traces[0]).stem), rows, chip, group_by, not no_advice)
 
 
 class Report(PerfFigure):
@@ -103,10 +104,7 @@ class Report(PerfFigure):
         grouping: str,
         advise: bool,
     ) -> None:
-        alt_text = (
-            f"The roofline of {counted(sum(row.tflops is not None for row in rows), 'matmul or convolution', 'matmuls and convolutions')} "
-            f"on {chip.name}, and the device time by kind of operation."
-        )
+        alt_text = f"The roofline of {name} on {chip.name}, and its device time by kind of operation."
         super().__init__(summary, alt_text, notes)
         self._name, self._rows, self._chip, self._grouping, self._advise = name, rows, chip, grouping, advise
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict, deque
 
 from layoutviz.errors import LayoutError, counted, did_you_mean, listed, shortened
+from layoutviz.perf.trace.rates import valid_duration
 from layoutviz.perf.trace.reader import Op
 
 _COLLECTIVES = re.compile("AllGather|ReduceScatter|AllReduce")
@@ -99,11 +100,14 @@ def merge_devices(ops: list[Op], notes: list[str]) -> list[Op]:
 
 
 def _merged(group: list[Op]) -> Op:
+    timed = [(duration, op) for op in group if (duration := valid_duration(op)) is not None]
+    if not timed:
+        return group[0]
     if not _COLLECTIVES.search(group[0].code):
-        return max(group, key=lambda op: -1 if op.duration_ns is None else op.duration_ns)
+        return max(timed, key=lambda pair: pair[0])[1]
     # In a collective the devices wait for each other, so the slowest one overstates it.
-    durations = [op.duration_ns for op in group if op.duration_ns is not None and op.duration_ns >= 0]
-    return group[0]._replace(duration_ns=sum(durations) / len(durations) if durations else None)
+    first, mean = group[0], sum(duration for duration, _ in timed) / len(timed)
+    return first._replace(duration_ns=mean, latency_ns=first.latency_ns if (first.latency_ns or 0) >= 0 else None)
 
 
 def parse_id_range(text: str) -> range:

@@ -101,12 +101,11 @@ def halo_label(attributes: str) -> str:
 def _active_batches(attributes: str, left: int, right: int, experts: int | None) -> tuple[int | None, int]:
     """How many of a sparse matmul's batches run, and how many there are."""
     right = max(right, 1)
-    if _attribute(attributes, "is_input_a_sparse") != "true":
-        groups, slots = left, left * right
-    elif _attribute(attributes, "is_input_b_sparse") == "false":
-        groups, slots = max(1, left // right), left
+    right_is_sparse = _attribute(attributes, "is_input_b_sparse") != "false"
+    if _attribute(attributes, "is_input_a_sparse") == "true":
+        groups, slots = (1, right) if right_is_sparse else (max(1, left // right), max(left, right))
     else:
-        groups, slots = 1, right
+        groups, slots = left, left * right if right_is_sparse else max(left, right)
     recorded = _count(attributes, "nnz")
     return experts * groups if recorded is None and experts else recorded, slots
 

@@ -1,0 +1,90 @@
+"""From the arguments of a list of cases to the x axis that shows them, and a title for their pattern."""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from layoutviz.perf.notation import size_text
+from layoutviz.perf.tidy import X
+
+Case = Mapping[str, X]
+
+BATCH = "batch_num"
+SIZES = ("m", "n", "k", BATCH)
+ROW_MAJOR, TRANSPOSED, RIGHT = 101, 112, 142
+#: CLBlast's codes, which are those of CBLAS.
+_CODES: dict[str, dict[X, str]] = {
+    "layout": {ROW_MAJOR: "row", 102: "col"},
+    "transA": {111: "N", TRANSPOSED: "T", 113: "C"},
+    "transB": {111: "N", TRANSPOSED: "T", 113: "C"},
+    "triangle": {121: "upper", 122: "lower"},
+    "side": {141: "left", RIGHT: "right"},
+}
+_MOST_LINES = 8
+_NEARBY = 32
+
+
+class Axis(NamedTuple):
+    name: str
+    xs: list[X]
+    lines: list[str]  # for each case, the other arguments that set its line apart; often empty
+
+
+def axis_for(cases: Sequence[Case], sizes: Collection[str]) -> Axis:
+    """Sizes that vary make a numeric axis where the cases form curves; otherwise each case gets a name."""
+    keys = list(cases[0])
+    numeric = [key for key in keys if key in sizes and not any(isinstance(c[key], str) for c in cases)]
+    varying = _varying(cases)
+    moving = [key for key in varying if key in numeric]
+    if moving:
+        lead = max(moving, key=lambda key: len({case[key] for case in cases}))
+        xs = [case[lead] for case in cases]
+        equal = [key for key in moving if all(case[key] == case[lead] for case in cases)]
+        others = [key for key in varying if key not in moving or not _in_step(cases, lead, key)]
+        lines = [", ".join(f"{key}={_shown(key, case[key])}" for key in others) for case in cases]
+        if len(set(lines)) <= min(_MOST_LINES, len(cases) // 2):
+            return Axis("=".join(equal), xs, lines)
+    named = varying or numeric or keys
+    joint = "×" if set(named) <= set(numeric) and BATCH not in named else " "
+    labels: list[X] = [joint.join(_shown(key, case[key]) for key in named) for case in cases]
+    return Axis(joint.replace(" ", ", ").join(named), labels, [""] * len(cases))
+
+
+def line_name(series: str, line: str) -> str:
+    return f"{series}, {line}" if series and line else series or line
+
+
+def pattern_title(cases: Sequence[Case]) -> str:
+    """`multiples of 128`, `around 512`, `strides` and so on, as CLBlast titles its panels."""
+    varying, first = _varying(cases), cases[0]
+    moving = [key for key in varying if key in SIZES]
+    fixed = [f"{key}={_shown(key, first[key])}" for key in SIZES if key in first and key not in moving]
+    if not moving:
+        strides = set(varying) <= {"incx", "incy"}
+        layouts = set(varying) <= set(_CODES)
+        return "" if not varying else "strides" if strides else "layouts" if layouts else ", ".join(fixed)
+    sizes = list(dict.fromkeys(float(case[moving[0]]) for case in cases))
+    steps = {b - a for a, b in pairwise(sizes)}
+    if steps == {1} and len(sizes) <= _NEARBY and sizes[0] > _NEARBY:
+        pattern = f"around {size_text(sizes[0])}"
+    elif len(steps) == 1 and (step := steps.pop()) > 0:
+        pattern = f"{'multiples' if step > 1 and sizes[0] % step == 0 else 'steps'} of {size_text(step)}"
+    else:
+        pattern = "powers of 2" if all(b == 2 * a for a, b in pairwise(sizes)) else ""
+    rotated = "rotated" if "layout" not in varying and first.get("layout") == ROW_MAJOR else ""
+    return ", ".join(filter(None, [pattern, *fixed, rotated]))
+
+
+def _varying(cases: Sequence[Case]) -> list[str]:
+    return [key for key, value in cases[0].items() if any(case[key] != value for case in cases)]
+
+
+def _in_step(cases: Sequence[Case], lead: str, key: str) -> bool:
+    """Whether one size follows another at a fixed distance or ratio."""
+    pairs = [(float(case[lead]), float(case[key])) for case in cases]
+    a0, b0 = pairs[0]
+    return all(b - a == b0 - a0 for a, b in pairs) or (a0 != 0 and all(b * a0 == b0 * a for a, b in pairs))
+
+
+def _shown(key: str, value: X) -> str:
+    return value if isinstance(value, str) else _CODES.get(key, {}).get(value, f"{value:.12g}")

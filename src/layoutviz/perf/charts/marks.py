@@ -1,0 +1,65 @@
+"""The bars or the lines of one panel."""
+
+from collections.abc import Mapping
+from math import nan
+
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+
+from layoutviz.perf.charts.page import Page
+from layoutviz.perf.charts.styles import bar_style, gap_style, line_style
+from layoutviz.perf.compare import Panel
+from layoutviz.perf.tidy import X
+
+_GROUP_WIDTH, _WIDEST_BAR = 0.82, 0.6
+_MOST_MARKERS = 60
+
+
+def draw_bars(
+    page: Page, axes: Axes, panel: Panel, at: Mapping[X, float], scale: float, styles: Mapping[str, int]
+) -> None:
+    width = min(_GROUP_WIDTH / len(panel.series), _WIDEST_BAR)
+    gaps, ranges = [], []
+    for slot, (name, marks) in enumerate(panel.series.items()):
+        boxes = []
+        for x, mark in marks.items():
+            middle = at[x] + (slot - (len(panel.series) - 1) / 2) * width
+            if mark.value is None:
+                gaps.append(middle)
+                continue
+            left, right, top = middle - width / 2, middle + width / 2, mark.value / scale
+            boxes.append([(left, 0), (left, top), (right, top), (right, 0)])
+            if mark.extent:
+                ranges.append((middle, mark.extent[0] / scale, mark.extent[1] / scale))
+        axes.add_collection(PolyCollection(boxes, **bar_style(page, styles[name])), autolim=False)
+    if ranges:
+        places, lows, highs = zip(*ranges, strict=True)
+        axes.vlines(places, lows, highs, color=page.colour("ink"), linewidth=0.7)
+    _mark_gaps(page, axes, gaps)
+
+
+def draw_lines(
+    page: Page, axes: Axes, panel: Panel, at: Mapping[X, float], scale: float, styles: Mapping[str, int]
+) -> None:
+    gaps = []
+    for name, by_case in panel.series.items():
+        cases = sorted(by_case, key=at.__getitem__)
+        xs, marks, style = [at[x] for x in cases], [by_case[x] for x in cases], line_style(page, styles[name])
+        ys = [nan if mark.value is None else mark.value / scale for mark in marks]
+        gaps += [x for x, mark in zip(xs, marks, strict=True) if mark.value is None]
+        # A point between two gaps has no line, so it needs its marker.
+        stride, missing = 1 + len(xs) // _MOST_MARKERS, [True, *(mark.value is None for mark in marks), True]
+        shown = [i % stride == 0 or (missing[i] and missing[i + 2]) for i in range(len(xs))]
+        axes.plot(xs, ys, markevery=shown, markeredgewidth=0, **style)
+        if any(mark.extent for mark in marks):
+            lows, highs = (
+                [mark.extent[end] / scale if mark.extent else y for mark, y in zip(marks, ys, strict=True)]
+                for end in (0, 1)
+            )
+            axes.fill_between(xs, lows, highs, color=style["color"], alpha=0.18, linewidth=0)
+    _mark_gaps(page, axes, gaps)
+
+
+def _mark_gaps(page: Page, axes: Axes, places: list[float]) -> None:
+    if places:
+        axes.plot(places, [0.03] * len(places), transform=axes.get_xaxis_transform(), **gap_style(page))

@@ -1,0 +1,162 @@
+"""The figure of `perf plot` and `perf sweep`: a tidy table, its summary, and its exports."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import compress
+from statistics import median
+from typing import TYPE_CHECKING
+
+from layoutviz.errors import LayoutError, counted, listed, shortened
+from layoutviz.limits import MAX_SERIES
+from layoutviz.perf.columns import aligned
+from layoutviz.perf.compare import Panel, compare, geomeans, panels_of, series_labels
+from layoutviz.perf.export import csv_bytes, json_bytes
+from layoutviz.perf.figure import PerfFigure
+from layoutviz.perf.notation import rounded
+from layoutviz.perf.readers.exported import tidy_rows
+from layoutviz.perf.tidy import Point, Table, is_cost
+
+if TYPE_CHECKING:
+    from layoutviz.perf.charts.page import Page
+
+_SUMMARY_ROWS = 60
+
+
+class Plot(PerfFigure):
+    def __init__(
+        self, table: Table, baseline: str | None = None, better: str | None = None, kind: str | None = None
+    ) -> None:
+        self._table, self._kind, points = table, kind, table.points
+        self._comparison = None if baseline is None else compare(points, baseline, better)
+        self._order = list(series_labels(points).values())
+        self._panels = self._panels_to_draw()
+        notes = [*table.notes, *_data_notes(points)]
+        if self._comparison and not better and not all(_has_direction(point.unit) for point in points):
+            notes.append("The speed-ups take higher values as faster. If they are times, add --better lower.")
+        what = f"Speed-ups over {self._comparison.baseline}" if self._comparison else "Benchmark results"
+        alt_text = (
+            f"{what} from {table.title}, for {shortened(listed(self._order, 'and'), 200)}, in "
+            f"{counted(len(self._panels), 'panel')}."
+        )
+        super().__init__("\n".join(self._summary_lines()), alt_text, notes)
+
+    @property
+    def panels(self) -> tuple[str, ...]:
+        """Each panel's name, then each benchmark's, which stands for all of its panels."""
+        benchmarks = (panel.place.benchmark for panel in self._panels if panel.place.benchmark)
+        return tuple(dict.fromkeys([*(panel.name for panel in self._panels), *benchmarks]))
+
+    def _panels_to_draw(self) -> list[Panel]:
+        points = self._table.points
+        if self._comparison is None:
+            return panels_of(points)
+        labels = series_labels(points)
+        others = compress(points, (not own for own in self._comparison.is_baseline))
+        compared = {labels[point.source, point.series] for point in others}
+        panels = [
+            panel._replace(series={name: marks for name, marks in panel.series.items() if name in compared})
+            for panel in panels_of(points, self._comparison.speedups)
+        ]
+        return [panel for panel in panels if panel.values()]
+
+    def _chosen(self) -> list[Panel]:
+        wanted = set(self._look.panels)
+        return [p for p in self._panels if not wanted or wanted & {p.name, p.place.benchmark}]
+
+    def _summary_lines(self) -> list[str]:
+        table, comparison = self._table, self._comparison
+        rows = []
+        for panel in self._panels:
+            means = geomeans([panel]) if comparison else {}
+            for name, marks in panel.series.items():
+                values = [mark.value for mark in marks.values() if mark.value is not None]
+                figures = (
+                    [min(values), means[name][0] if name in means else median(values), max(values)]
+                    if values
+                    else []
+                )
+                unit = "×" if comparison else panel.place.unit
+                counts = (str(len(values)), str(len(marks) - len(values) or ""))
+                rows.append(
+                    (
+                        panel.name * (len(self._panels) > 1),
+                        name,
+                        *counts,
+                        *(list(map(rounded, figures)) or [""] * 3),
+                        unit,
+                    )
+                )
+        header = (
+            "Panel",
+            "Series",
+            "Cases",
+            "Gaps",
+            "Lowest",
+            "Geomean" if comparison else "Median",
+            "Highest",
+            "Unit",
+        )
+        lines = [
+            f"{table.title}: {table.origin}, {counted(len(table.points), 'measurement')}.",
+            *aligned(header, rows[:_SUMMARY_ROWS], "<<>>>>><"),
+        ]
+        if len(rows) > _SUMMARY_ROWS:
+            lines.append(f"and {len(rows) - _SUMMARY_ROWS:,} more; -o NAME.csv writes every measurement.")
+        if comparison:
+            lines += [
+                f"Speed-up of {name} over {comparison.baseline}: geometric mean {mean:.3f}× in {counted(count, 'case')}."
+                for name, (mean, count) in geomeans(self._panels).items()
+            ]
+        return lines
+
+    def _rows(self) -> tuple[list[str], Iterator[list[object]]]:
+        points, places = self._table.points, {panel.place for panel in self._chosen()}
+        kept = [not self._look.panels or point.place in places for point in points]
+        speedups = list(compress(self._comparison.speedups, kept)) if self._comparison else None
+        return tidy_rows(list(compress(points, kept)), speedups)
+
+    def _csv(self) -> bytes:
+        return csv_bytes(*self._rows())
+
+    def _json(self) -> bytes:
+        columns, rows = self._rows()
+        facts: dict[str, object] = {}
+        if self._comparison:
+            means = {name: mean for name, (mean, _) in geomeans(self._chosen()).items()}
+            facts = {"baseline": self._comparison.baseline, "geometric_mean": means}
+        return json_bytes("perf plot", facts, (dict(zip(columns, row, strict=True)) for row in rows))
+
+    def _draw(self, page: "Page") -> None:
+        from layoutviz.perf.charts.grid import draw_panels
+
+        panels = self._chosen()
+        drawn = {name for panel in panels for name in panel.series}
+        if len(drawn) > MAX_SERIES:
+            raise LayoutError(
+                f"{len(drawn):,} series are past the limit of {MAX_SERIES} for one picture. Choose some with "
+                "--panels or --y, or write the table with -o NAME.csv."
+            )
+        baseline = self._comparison.baseline if self._comparison else None
+        draw_panels(page, self._table, panels, self._order, baseline, self._kind)
+
+
+def _has_direction(unit: str) -> bool:
+    return is_cost(unit) or "/" in unit or unit.lower().endswith("ops")
+
+
+def _data_notes(points: list[Point]) -> list[str]:
+    notes = []
+    if gaps := [point for point in points if point.value is None]:
+        first = gaps[0]
+        case = " ".join(filter(None, [first.benchmark, first.series, str(first.x), first.panel]))
+        why = f": {shortened(first.note, 200)}" if first.note else ""
+        notes.append(
+            f"No result for {counted(len(gaps), 'case')}, left as a gap; first {shortened(case, 100)}{why}."
+        )
+    cases = Counter((point.place, point.source, point.series, point.x) for point in points)
+    if repeated := sum(count > 1 for count in cases.values()):
+        notes.append(
+            f"Several rows measure the same case ({counted(repeated, 'case')}), so the picture shows their median "
+            "and range. If a column tells them apart, name it with --series."
+        )
+    return notes

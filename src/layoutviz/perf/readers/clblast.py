@@ -1,0 +1,168 @@
+"""CLBlast: the table that a client prints, and the JSON of its benchmark script."""
+
+import re
+from pathlib import Path
+
+from layoutviz.errors import LayoutError
+from layoutviz.perf.cases import BATCH, SIZES, Case, axis_for, line_name, pattern_title
+from layoutviz.perf.delimited import Row, column_key
+from layoutviz.perf.notation import parse_size, printable
+from layoutviz.perf.readers.records import sheet_of_records
+from layoutviz.perf.readers.sheet import Sheet
+from layoutviz.perf.routines import GBS, GFLOPS, PRECISIONS, ROUTINES, Precision, quantities
+from layoutviz.perf.tidy import TIME, Point, Table, X, numbered
+
+_LIBRARIES = {"1": "CLBlast", "2": "clBLAS", "3": "CPU BLAS", "4": "cuBLAS"}
+_RESULT = re.compile(r"(ms|gflops|gbs|minms|maxms|mean|stddev)([0-9])(fp32)?")
+_RATES = {"gflops": GFLOPS, "gbs": GBS}
+_SPELLINGS = {column_key(name): name for name in ("transA", "transB", BATCH)}
+_FOLLOWS_SIZES = re.compile("ld[abc]")
+# For each routine, the arguments that its client has, and those that only its relatives have.
+_SIGNATURES = {
+    "axpy": ({"n", "incx", "incy", "alpha"}, {"m", "k", "layout"}),
+    "gemv": ({"m", "n", "transA", "incx", "beta"}, {"kl"}),
+    "gemm": ({"m", "n", "k", "transA", "transB"}, set()),
+    "symm": ({"m", "n", "side", "triangle", "beta"}, set()),
+    "syrk": ({"n", "k", "triangle", "transA", "beta"}, {"ldb"}),
+}
+# Rates are printed with one decimal, so below this they have less than two digits.
+_PRECISE_RATE = 1.0
+
+
+def read_client_table(sheet: Sheet) -> Table | None:
+    def fits(keys: list[str]) -> bool:
+        return "n" in keys and sum(bool(_RESULT.fullmatch(key)) for key in keys) >= 3
+
+    header = sheet.header(fits)
+    if header is None:
+        return None
+    # Joined runs repeat the options and the banner, and may differ in their columns.
+    runs: list[list[Row]] = []
+    for row in sheet.rows:
+        if fits([column_key(cell) for cell in row.cells]):
+            runs.append([row])
+        elif runs and (len(row.cells) > 1 or row.cells[0][0].isdigit()):
+            runs[-1].append(row)
+    options = " ".join(row.cells[0] for row in sheet.rows if row.cells[0].lower().startswith("-precision"))
+    code = re.search("[0-9]{2,4}", options)
+    stated = [p for p in PRECISIONS.values() if code and p.code == int(code[0])]
+    parts = [sheet.part(rows) for rows in runs]
+    points = _panels(parts, stated or _named_precision(sheet.file), {})
+    return Table("CLBlast client table", points, [note for part in parts for note in part.notes])
+
+
+def read_benchmark_json(file: str, document: dict[str, object]) -> Table:
+    panels, labels, columns = (document.get(key) for key in ("benchmarks", "label_names", "num_cols"))
+    if not isinstance(panels, list) or not all(isinstance(rows, list) for rows in panels):
+        raise LayoutError(
+            f"{file}: 'benchmarks' is not a list of panels. Run CLBlast's benchmark script again."
+        )
+    sheets = [sheet_of_records(f"{file}, panel {i + 1}", rows) for i, rows in enumerate(panels) if rows]
+    numbers = sorted({number for sheet in sheets for _, number in _result_columns(sheet.rows[0])})
+    known = {column_key(name): name for name in _LIBRARIES.values()}
+    labels = [printable(str(label)) for label in labels] if isinstance(labels, list) else []
+    labels = [known.get(column_key(label.replace("-", "")), label) for label in labels]
+    points = _panels(sheets, _named_precision(file), dict(zip(numbers, labels, strict=False)))
+    notes = [note for sheet in sheets for note in sheet.notes]
+    return Table("CLBlast benchmark", points, notes, columns if isinstance(columns, int) else 0)
+
+
+def _named_precision(file: str) -> list[Precision]:
+    found = re.search(f"(?<![a-z])x?([hsdcz])(?:{'|'.join(_SIGNATURES)}|summary)", Path(file).name.lower())
+    return [p for p in PRECISIONS.values() if found and p.letter == found[1]]
+
+
+def _result_columns(header: Row) -> dict[tuple[str, str], int]:
+    """The place of each result, by its kind and its library's number."""
+    matches = [_RESULT.fullmatch(column_key(cell)) for cell in header.cells]
+    return {(m[1], m[2] + (m[3] or "")): index for index, m in enumerate(matches) if m}
+
+
+def _panels(sheets: list[Sheet], precisions: list[Precision], labels: dict[str, str]) -> list[Point]:
+    tables = [(sheet, sheet.body(sheet.rows[0])) for sheet in sheets]
+    all_cases = [[_case(sheet, row) for row in rows] for sheet, rows in tables]
+    routines = [_routine(cases[0], sheets[0].file) for cases in all_cases]
+    titles = numbered(f"{r}:{pattern_title(cases)}" for r, cases in zip(routines, all_cases, strict=True))
+    points = []
+    for (sheet, rows), cases, routine, title in zip(tables, all_cases, routines, titles, strict=True):
+        axis, columns = axis_for(cases, SIZES), _result_columns(sheet.rows[0])
+        unit = ROUTINES[routine].unit if routine else GFLOPS if {"k", "side"} & set(cases[0]) else GBS
+        if not routine and not any(kind in _RATES for kind, _ in columns):
+            unit = TIME
+        for number in dict.fromkeys(number for _, number in columns):
+            library = labels.get(number) or _LIBRARIES.get(number[0], f"library {number}")
+            library += " FP32" if number.endswith("fp32") and number not in labels else ""
+            printed = [_printed(sheet, row, columns, number) for row in rows]
+            precision = _precision(sheet, routine, cases, printed, precisions)
+            for case, x, line, (values, spread) in zip(cases, axis.xs, axis.lines, printed, strict=True):
+                if routine and TIME in values:
+                    exact = quantities(routine, case, precision, values[TIME])
+                    values = exact | {name: value for name, value in values.items() if value >= _PRECISE_RATE}
+                series, panel = line_name(library, line), title.partition(":")[2].strip()
+                points.append(Point(routine, panel, series, axis.name, x, unit, values, spread))
+    return points
+
+
+def _case(sheet: Sheet, row: Row) -> Case:
+    header, case = sheet.rows[0], dict[str, X]()
+    for index, cell in enumerate(header.cells):
+        key = column_key(cell)
+        name, value = _SPELLINGS.get(key, key), parse_size(row.cells[index])
+        if name in SIZES:
+            case[name] = sheet.size(row, header, index) if value is None else value
+            if float(case[name]) < 1:
+                raise sheet.bad(row, header, index, "is no size. Write a number from 1 up.")
+        elif not _RESULT.fullmatch(key):
+            # Leading dimensions only follow the sizes, so they must not tell cases apart.
+            case[name] = "" if _FOLLOWS_SIZES.fullmatch(key) else row.cells[index] if value is None else value
+    if not case:
+        raise LayoutError(f"{sheet.file} has results but no arguments such as n. Run the benchmark again.")
+    return case
+
+
+def _routine(case: Case, file: str) -> str:
+    """Empty for a routine whose operations we cannot count."""
+    for name, (has, lacks) in _SIGNATURES.items():
+        if has <= set(case) and not lacks & set(case):
+            strided = "strided" if name == "gemm" and "strided" in Path(file).name.lower() else ""
+            batched = f"{name}{strided}batched" if BATCH in case else name
+            return batched if batched in ROUTINES else ""
+    return ""
+
+
+_Printed = tuple[dict[str, float], tuple[float, float] | None]
+
+
+def _printed(sheet: Sheet, row: Row, columns: dict[tuple[str, str], int], number: str) -> _Printed:
+    """One library's figures in a row. Its time is that of the fastest run."""
+    cells = {
+        kind: sheet.positive(row, sheet.rows[0], i) for (kind, own), i in columns.items() if own == number
+    }
+    values = {unit: rate for kind, unit in _RATES.items() if (rate := cells.get(kind))}
+    fastest, slowest = cells.get("ms") or cells.get("minms"), cells.get("maxms")
+    if fastest:
+        values[TIME] = fastest / 1000
+    return values, (1.0, slowest / fastest) if fastest and slowest else None
+
+
+def _precision(
+    sheet: Sheet, routine: str, cases: list[Case], printed: list[_Printed], stated: list[Precision]
+) -> Precision:
+    """The stated precision, else the one whose rates come closest to those printed."""
+    if stated or not routine:
+        return (*stated, PRECISIONS["single"])[0]
+    rated = [
+        (case, values) for case, (values, _) in zip(cases, printed, strict=True) if {TIME, GBS} <= set(values)
+    ]
+    assumption = (
+        f"{sheet.file} does not state its precision, so single is assumed. For another, name the file after "
+        f"the routine, as in d{routine}.txt."
+    )
+    if not rated and assumption not in sheet.notes:
+        sheet.notes.append(assumption)
+
+    def error(precision: Precision) -> float:
+        exact = [(quantities(routine, case, precision, values[TIME]), values) for case, values in rated]
+        return sum(abs(ours[unit] - value) for ours, values in exact for unit, value in values.items())
+
+    return min(PRECISIONS.values(), key=error)

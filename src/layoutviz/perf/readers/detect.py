@@ -1,0 +1,73 @@
+"""Telling a benchmark file's format from its content."""
+
+import os
+import re
+
+from layoutviz.errors import LayoutError
+from layoutviz.files import StrPath, plain_typography, read_text
+from layoutviz.limits import MAX_BENCHMARK_BYTES
+from layoutviz.perf.export import check_version, parse_json
+from layoutviz.perf.readers.aibench import read_aibench
+from layoutviz.perf.readers.clblast import read_benchmark_json, read_client_table
+from layoutviz.perf.readers.exported import read_exported
+from layoutviz.perf.readers.google import read_google
+from layoutviz.perf.readers.records import sheet_of_records
+from layoutviz.perf.readers.ruy import read_ruy
+from layoutviz.perf.readers.sheet import Sheet, check_count
+from layoutviz.perf.readers.table import Columns, read_named, read_triton
+from layoutviz.perf.sweep.results import is_results, parse_results, results_table
+from layoutviz.perf.tidy import Table
+
+_JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
+
+
+def read_table(path: StrPath, columns: Columns, decimal: str | None) -> Table:
+    """Only a plain table uses up `columns.y`; for the others it names a quantity, which the caller picks."""
+    file, text = os.fspath(path), read_text(path, MAX_BENCHMARK_BYTES)
+    if not text.strip():
+        raise LayoutError(f"{file} is empty. Run the benchmark again.")
+    if is_results(text):
+        table = results_table(*parse_results(file, text))
+    elif _JSON_START.match(text):
+        table = _read_json(file, parse_json(file, text if '"' in text else plain_typography(text)), columns)
+    else:
+        table = _read_sheet(Sheet.of_text(file, text, decimal), columns)
+    if not table.points:
+        raise LayoutError(f"{file} holds no results. Run the benchmark again.")
+    check_count(file, len(table.points))
+    return table
+
+
+def _names_columns(columns: Columns) -> bool:
+    return bool(columns.x or columns.series or columns.panel)
+
+
+def _read_sheet(sheet: Sheet, columns: Columns) -> Table:
+    if not _names_columns(columns):
+        for reader in (read_exported, read_aibench, read_client_table, read_ruy):
+            if table := reader(sheet):
+                return table
+        if sheet.header(lambda keys: {"opcode", "optype"} <= set(keys)):
+            raise LayoutError(f"{sheet.file} is a Tenstorrent ops trace. Read it with layoutviz perf report.")
+    return read_named(sheet, columns) if _names_columns(columns) or columns.y else read_triton(sheet)
+
+
+def _read_json(file: str, document: object, columns: Columns) -> Table:
+    if isinstance(document, list):
+        return _read_sheet(sheet_of_records(file, document), columns)
+    if isinstance(document, dict):
+        if "schema" in document and isinstance(document.get("rows"), list):
+            check_version(file, document["schema"])
+            return _read_sheet(sheet_of_records(file, document["rows"]), columns)
+        if isinstance(entries := document.get("benchmarks"), list):
+            if _names_columns(columns):
+                raise LayoutError(
+                    f"{file} sets its own axes. Drop --x, --series and --panel-by, or write its table with "
+                    "-o tidy.csv and use them on that."
+                )
+            is_clblast = "label_names" in document or any(isinstance(entry, list) for entry in entries)
+            return read_benchmark_json(file, document) if is_clblast else read_google(file, entries)
+    raise LayoutError(
+        f"{file} is JSON of no kind that perf plot knows. Give the results of Google Benchmark or CLBlast, or "
+        "a list of rows with --x and --y."
+    )

@@ -1,0 +1,83 @@
+"""The CSV of ruy's benchmark: cubic sizes by path, or a row for each path and shape."""
+
+import re
+
+from layoutviz.perf.delimited import Row, column_key
+from layoutviz.perf.readers.sheet import Sheet
+from layoutviz.perf.routines import GOPS
+from layoutviz.perf.tidy import TIME, Point, Table
+
+_RATE = column_key(GOPS)
+_COUNTERS = (
+    "l1_refill", "l2_refill", "l3_refill", "l1tlb_refill", "l2tlb_refill", "mispred", "frontend_stall",
+    "backend_stall",
+)  # fmt: skip
+_COUNTER_NAMES = {column_key(name): name for name in _COUNTERS}
+_BARE_PATH = re.compile("k(reference|standardcpp|neon|avx|sse|internal).*")
+_SHAPE = re.compile(r"([0-9]{1,9}) ?[x×X] ?([0-9]{1,9}) ?[x×X] ?([0-9]{1,9})")
+
+
+def read_ruy(sheet: Sheet) -> Table | None:
+    if header := sheet.header(lambda keys: {"path", "shape", _RATE} == set(keys)):
+        points = _explicit(sheet, header)
+    elif header := sheet.header(_is_cubic):
+        points = _cubic(sheet, header)
+    else:
+        return None
+    sheet.note_titles(header)
+    return Table("ruy benchmark", points, sheet.notes)
+
+
+def _is_rate(key: str) -> bool:
+    return key.rpartition(":")[2] == _RATE or bool(_BARE_PATH.fullmatch(key))
+
+
+def _is_cubic(keys: list[str]) -> bool:
+    return "size" in keys and any(map(_is_rate, keys))
+
+
+def _cubic(sheet: Sheet, header: Row) -> list[Point]:
+    size_column, rows = sheet.column(header, "size", "--x"), sheet.body(header)
+    sizes = [sheet.size(row, header, size_column) for row in rows]
+    x_name = "m=n=k"
+    if len(rows) > 1 and len(set(sizes)) == 1:
+        x_name, sizes = f"run (rows pinned at {sizes[0]})", list(range(1, len(rows) + 1))
+        sheet.notes.append(
+            f"{sheet.file} has one size in every row, as ruy prints under ROWS; the runs are numbered."
+        )
+    paths: list[tuple[str, dict[str, int]]] = []
+    for index, cell in enumerate(header.cells):
+        if _is_rate(key := column_key(cell)):
+            paths.append(("ruy" if key == _RATE else cell.partition(":")[0], {GOPS: index}))
+        elif index != size_column and paths:
+            paths[-1][1][_COUNTER_NAMES.get(key, cell)] = index
+    return [
+        Point("matmul", "", path, x_name, size, GOPS, _values(sheet, row, header, columns))
+        for path, columns in paths
+        for row, size in zip(rows, sizes, strict=True)
+    ]
+
+
+def _explicit(sheet: Sheet, header: Row) -> list[Point]:
+    path, shape, rate = (sheet.column(header, name, "--x") for name in ("path", "shape", GOPS))
+    width = len(header.cells)
+    # The header omits the counters' names, so only rows with all eight can be told from a stray separator.
+    counted = any(len(row.cells) == width + len(_COUNTERS) for row in sheet.rows)
+    columns = {GOPS: rate} | {name: width + index for index, name in enumerate(_COUNTERS) if counted}
+    points = []
+    for row in sheet.body(header, len(columns) - 1):
+        sizes = _SHAPE.fullmatch(row.cells[shape])
+        if sizes is None:
+            raise sheet.bad(row, header, shape, "is no shape. Write it as in 64x1024x1.")
+        values = _values(sheet, row, header, columns)
+        if values and (operations := 2 * int(sizes[1]) * int(sizes[2]) * int(sizes[3])):
+            values[TIME] = operations / values[GOPS] / 1e9
+        points.append(Point("matmul", "", row.cells[path], "m×k×n", "x".join(sizes.groups()), GOPS, values))
+    return points
+
+
+def _values(sheet: Sheet, row: Row, header: Row, columns: dict[str, int]) -> dict[str, float]:
+    if not sheet.positive(row, header, columns[GOPS]):
+        return {}
+    values = {name: sheet.number(row, header, index) for name, index in columns.items()}
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,156 @@
+"""A small table in memory, and its cells as numbers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import count
+
+from layoutviz.errors import LayoutError, counted, did_you_mean, listed, shortened
+from layoutviz.files import plain_typography
+from layoutviz.limits import MAX_MEASUREMENTS
+from layoutviz.perf.delimited import Row, bad_cell, check_width, column_key, split_rows
+from layoutviz.perf.notation import NO_RESULT, decimal_marks, plain, printable, readings
+
+MARKS = {"point": ".", "comma": ","}
+_COLUMNS_SHOWN = 20
+
+
+class Sheet:
+    """The rows that hold something, without the empty cells around them."""
+
+    def __init__(self, file: str, rows: Iterator[Row], separator: str, decimal: str | None) -> None:
+        self.file = file
+        self.notes: list[str] = []
+        self._separator, self._decimal = separator, decimal
+        filled: list[Row] = []
+        for row in rows:
+            cells = [printable(plain_typography(cell)).strip() for cell in row.cells]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                filled.append(Row(row.number, cells))
+                check_count(file, len(filled))
+        margin = min((next(i for i in count() if row.cells[i]) for row in filled), default=0)
+        self.rows = [Row(row.number, row.cells[margin:]) for row in filled] if margin else filled
+
+    @classmethod
+    def of_text(cls, file: str, text: str, decimal: str | None) -> "Sheet":
+        separator, rows = split_rows(file, (f"{line}\n" for line in text.split("\n")))
+        return cls(file, rows, separator, decimal)
+
+    def part(self, rows: list[Row]) -> "Sheet":
+        """Some of the rows as a table of their own."""
+        return Sheet(self.file, iter(rows), self._separator, self._decimal)
+
+    def header(self, fits: Callable[[list[str]], bool]) -> Row | None:
+        """The first row whose cells, as `column_key` writes them, fit."""
+        return next((row for row in self.rows if fits([column_key(cell) for cell in row.cells])), None)
+
+    def body(self, header: Row, more_columns: int = 0) -> list[Row]:
+        """The rows below the header, at its width, without comments and without the header's repeats."""
+        width, keys = len(header.cells) + more_columns, [column_key(cell) for cell in header.cells]
+        rows, comments = [], []
+        for row in self.rows:
+            if row.number <= header.number or _repeats(row, keys):
+                continue
+            if len(row.cells) == 1 and row.cells[0].startswith("#"):
+                comments.append(row)
+                continue
+            check_width(self.file, row, width)
+            check_count(self.file, (len(rows) + 1) * width // 10)
+            rows.append(Row(row.number, row.cells + [""] * (width - len(row.cells))))
+        self.note_skipped(comments, "comment")
+        if not rows:
+            raise LayoutError(
+                f"{self.file} has a header in row {header.number} but no results. Measure again."
+            )
+        return rows
+
+    def note_skipped(self, rows: Sequence[Row], what: str) -> None:
+        if rows:
+            self.notes.append(
+                f"{self.file}: skipped {counted(len(rows), f'{what} row')}, first row {rows[0].number} "
+                f"('{shortened(rows[0].cells[0], 40)}')."
+            )
+
+    def note_titles(self, header: Row) -> None:
+        self.note_skipped([row for row in self.rows if row.number < header.number], "title")
+
+    def column(self, header: Row, name: str, flag: str) -> int:
+        """Where the column that a flag names stands. An exact spelling wins over a loose one."""
+        found = [i for i, cell in enumerate(header.cells) if cell == name] or [
+            i for i, cell in enumerate(header.cells) if column_key(cell) == column_key(name)
+        ]
+        if len(found) > 1:
+            raise LayoutError(f"{self.file} has {len(found)} columns named '{shortened(name)}'. Rename one.")
+        if not found:
+            raise LayoutError(
+                f"{self.file} has no column '{shortened(name)}'.{did_you_mean(name, header.cells[:1000])} "
+                f"Give {flag} one of {column_names(header)}."
+            )
+        return found[0]
+
+    def number(self, row: Row, header: Row, index: int) -> float | None:
+        """The cell's number, or None where it says that there is no result."""
+        cell = row.cells[index]
+        if cell.lower() in NO_RESULT:
+            return None
+        values = readings(cell)
+        if not values:
+            raise self.bad(row, header, index, "is not a number. Correct it, or leave it empty for a gap.")
+        if self._decimal and MARKS[self._decimal] not in values:
+            raise self.bad(
+                row, header, index, f"has no decimal {self._decimal}. Correct it, or drop --decimal."
+            )
+        if len(set(values.values())) == 1:
+            return plain(next(iter(values.values())))
+        if (mark := self._mark) is None and "." in cell and self._separator != ";" and not self._marks:
+            mark = "."  # as the programs themselves write it
+        if mark is None:
+            either = listed(f"{value:.12g}" for value in values.values())
+            raise self.bad(row, header, index, f"may be {either}. Add --decimal point or --decimal comma.")
+        return plain(values[mark])
+
+    def positive(self, row: Row, header: Row, index: int) -> float | None:
+        """A time or a rate. Programs write 0 for a run that failed."""
+        value = self.number(row, header, index)
+        if value is not None and value < 0:
+            raise self.bad(row, header, index, "is negative. Correct it, or leave it empty for a gap.")
+        return value or None
+
+    def size(self, row: Row, header: Row, index: int) -> float:
+        value = self.number(row, header, index)
+        if value is None:
+            raise self.bad(row, header, index, "is no size. Fill it in, or remove the row.")
+        return value
+
+    def bad(self, row: Row, header: Row, index: int, problem: str) -> LayoutError:
+        name = header.cells[index] if index < len(header.cells) else ""
+        return bad_cell(self.file, row.number, name or str(index + 1), row.cells[index], problem)
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        return decimal_marks(cell for row in self.rows if len(row.cells) > 1 for cell in row.cells)
+
+    @property
+    def _mark(self) -> str | None:
+        if self._decimal:
+            return MARKS[self._decimal]
+        return next(iter(self._marks)) if len(self._marks) == 1 else None
+
+
+def _repeats(row: Row, keys: list[str]) -> bool:
+    return len(row.cells) == len(keys) and all(
+        column_key(cell) == key for cell, key in zip(row.cells, keys, strict=True)
+    )
+
+
+def column_names(header: Row) -> str:
+    names = [shortened(cell, 40) for cell in header.cells if cell]
+    return listed(names) if len(names) <= _COLUMNS_SHOWN else ", ".join([*names[:_COLUMNS_SHOWN], "..."])
+
+
+def check_count(file: str, measurements: int) -> None:
+    if measurements > MAX_MEASUREMENTS:
+        raise LayoutError(
+            f"{file} is past the limit of {MAX_MEASUREMENTS:,} measurements. Plot a part of it."
+        )

@@ -1,0 +1,156 @@
+"""Tables without a fixed header: Triton's `perf_report`, and any whose columns the user names."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from layoutviz.errors import LayoutError, listed
+from layoutviz.perf.cases import axis_for, line_name
+from layoutviz.perf.delimited import Row, column_key
+from layoutviz.perf.notation import NO_RESULT, parse_size, readings
+from layoutviz.perf.readers.sheet import Sheet, check_count, column_names
+from layoutviz.perf.tidy import Point, Table, X, numbered
+
+PLAIN = "table"
+
+_WITH_UNIT = re.compile(r"(.{1,200}?) ?\(([^()]{1,60}(?:\([^()]{1,60}\))?)\)")
+_TITLE_ROWS = 100
+
+
+class Columns(NamedTuple):
+    """The columns that the flags name."""
+
+    x: str | None = None
+    y: Sequence[str] = ()
+    series: Sequence[str] = ()
+    panel: str | None = None
+
+
+def read_named(sheet: Sheet, named: Columns) -> Table:
+    wanted = {column_key(name) for name in (named.x, named.panel, *named.y, *named.series) if name}
+    header = sheet.header(lambda keys: len(keys) > 1 and wanted <= set(keys)) or _header(sheet)
+    sheet.note_titles(header)
+    series = [sheet.column(header, name, "--series") for name in named.series]
+    panel = [sheet.column(header, named.panel, "--panel-by")] if named.panel else []
+    ys = [sheet.column(header, name, "--y") for name in named.y]
+    rest = [index for index in range(len(header.cells)) if index not in (*series, *panel, *ys)]
+    x = sheet.column(header, named.x, "--x") if named.x else next(iter(rest), 0)
+    rows = sheet.body(header)
+    ys = ys or [i for i in rest if i != x and header.cells[i] and any(readings(row.cells[i]) for row in rows)]
+    if not ys:
+        raise LayoutError(
+            f"{sheet.file} has no other column of numbers. Give --y one of {column_names(header)}."
+        )
+    check_count(sheet.file, len(rows) * len(ys))
+    xs, points = _xs(sheet, header, rows, x), []
+    for y, (name, unit) in zip(ys, _names_and_units(header, ys), strict=True):
+        if len(ys) == 1:
+            name, unit = "" if series else header.cells[y], header.cells[y]
+        for row, case in zip(rows, xs, strict=True):
+            line = ", ".join(_label(header, row, index) for index in series)
+            value = sheet.number(row, header, y)
+            title = "".join(_label(header, row, index) for index in panel)
+            values = {} if value is None else {unit: value}
+            points.append(Point("", title, line_name(name, line), header.cells[x], case, unit, values))
+    return Table(PLAIN, points, sheet.notes)
+
+
+def read_triton(sheet: Sheet) -> Table:
+    """Sizes first, then a column for each series. Older files do not mark where the sizes end."""
+    header = _header(sheet)
+    sheet.note_titles(header)
+    rows, width = sheet.body(header), len(header.cells)
+    check_count(sheet.file, len(rows) * (width - 1))
+    numeric = [_mostly_numbers(rows, index) for index in range(width)]
+    ys = [index for index in range(1, width) if _WITH_UNIT.fullmatch(header.cells[index])]
+    has_units = bool(ys) and ys == list(range(ys[0], width))
+    if not all(numeric[ys[0] :] if has_units else numeric) or not all(header.cells[1:]):
+        raise LayoutError(
+            f"{sheet.file} is in no format that perf plot knows. Name its columns with --x, --y and, "
+            f"for several lines, --series: they are {column_names(header).replace(' or ', ' and ')}."
+        )
+    if not has_units:
+        ys = list(range(_size_columns(sheet, header, rows), width))
+        sheet.notes.append(
+            f"{sheet.file} is read with {listed(header.cells[: ys[0]][:8], 'and')} as the size and the "
+            "other columns as series; --x, --y and --series choose otherwise."
+        )
+    names = numbered(header.cells[: ys[0]])
+    columns = [_xs(sheet, header, rows, index) for index in range(ys[0])]
+    axis = axis_for([dict(zip(names, case, strict=True)) for case in zip(*columns, strict=True)], names)
+    if len(set(columns[0])) == len(rows) and numeric[0] and isinstance(axis.xs[0], str):
+        axis = axis._replace(name=names[0], xs=columns[0])  # as Triton itself plots it
+    points = []
+    for y, (name, unit) in zip(ys, _names_and_units(header, ys), strict=True):
+        for row, x, line in zip(rows, axis.xs, axis.lines, strict=True):
+            value = sheet.positive(row, header, y)
+            points.append(
+                Point("", "", line_name(name, line), axis.name, x, unit, {unit: value} if value else {})
+            )
+    return Table("table in the form of Triton's perf_report", points, sheet.notes)
+
+
+def _header(sheet: Sheet) -> Row:
+    """The widest row of words above the first row of results; of two alike, the lower."""
+    above: list[Row] = []
+    for row in sheet.rows[:_TITLE_ROWS]:
+        filled = [cell for cell in row.cells if cell]
+        has_numbers = any(map(readings, filled))
+        if has_numbers and above and len(filled) > 1:
+            break
+        if len(filled) > 1 and not readings(row.cells[0]):
+            above.append(row)
+    if not above:
+        raise LayoutError(
+            f"{sheet.file} has no header of two or more columns, so it is no table of results. Put the "
+            "columns' names in the first row, with commas, semicolons or tabs between them."
+        )
+    named = [row for row in above if not any(cell and cell.lower() in NO_RESULT for cell in row.cells)]
+    return max(reversed(named or above[:1]), key=lambda row: len(row.cells))
+
+
+def _mostly_numbers(rows: list[Row], index: int) -> bool:
+    """So that one bad cell is reported, and does not turn a column of sizes into names."""
+    cells = [row.cells[index] for row in rows if row.cells[index].lower() not in NO_RESULT]
+    return 2 * sum(bool(readings(cell)) or parse_size(cell) is not None for cell in cells) >= len(cells)
+
+
+def _size_columns(sheet: Sheet, header: Row, rows: list[Row]) -> int:
+    """Sizes are whole numbers and results rarely are; where all are whole, only the first is a size."""
+    for index in range(1, len(header.cells)):
+        if not all(isinstance(sheet.number(row, header, index), int) for row in rows):
+            return index
+    return 1
+
+
+def _xs(sheet: Sheet, header: Row, rows: list[Row], index: int) -> list[X]:
+    if not _mostly_numbers(rows, index):
+        for row in rows:
+            if not row.cells[index]:
+                raise sheet.bad(row, header, index, "names no case. Fill it in, or remove the row.")
+        return [row.cells[index] for row in rows]
+    return [parse_size(row.cells[index]) or sheet.size(row, header, index) for row in rows]
+
+
+def _names_and_units(header: Row, ys: list[int]) -> list[tuple[str, str]]:
+    found = [_WITH_UNIT.fullmatch(header.cells[y]) for y in ys]
+    pairs = [(m[1], m[2]) for m in found if m]
+    # In `torch (eager)` beside `torch (compiled)`, the brackets hold no unit.
+    units_differ = len({unit for _, unit in pairs}) > 1
+    if len(pairs) < len(ys) or (units_differ and not all(map(_is_unit, (unit for _, unit in pairs)))):
+        return [(name, "") for name in numbered(header.cells[y] for y in ys)]
+    return (
+        pairs
+        if units_differ
+        else list(zip(numbered(n for n, _ in pairs), (u for _, u in pairs), strict=True))
+    )
+
+
+def _is_unit(text: str) -> bool:
+    return bool(re.fullmatch(r"[mnuµ]?s|%|.*/s|.*ops|[kmg]i?b", text.lower()))
+
+
+def _label(header: Row, row: Row, index: int) -> str:
+    """A bare number says little in a legend, so it gains its column's name."""
+    cell = row.cells[index]
+    return f"{header.cells[index]}={cell}" if not cell or readings(cell) else cell

@@ -1,0 +1,16 @@
+# The sizes of CLBlast's benchmark script.
+version: 1
+title: Symmetric matrix product (symm)
+routine: symm
+repeats: 10
+columns: 3
+panels:
+  - size: {from: 128, step: 128, count: 20}
+  - size: {from: 129, step: 129, count: 20}
+  - size: {from: 512, step: 1, count: 16}
+  - size: {from: 2048, step: 1, count: 16}
+  - size: 1024
+    layout: [101, 102]
+    side: [141, 142]
+    triangle: [121, 122]
+  - size: {from: 8, doubling_to: 4096}
