@@ -1,0 +1,42 @@
+"""A command as it stands in a manifest or on a page, where it may come from a stranger."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from layoutviz.commands.grammar import Invocation
+from layoutviz.commands.running import parse_embedded
+from layoutviz.errors import LayoutError
+
+_IGNORED = {"output": "-o", "format": "--format", "keep": "--keep"}
+
+
+def read_command(line: str, base: Path, root: Path | None = None) -> Invocation:
+    """Paths start from `base`, or from `root` if they start with a slash. `output` keeps engine and dpi."""
+    invocation = parse_embedded(line, base)
+    if "templates" in invocation.output:
+        raise LayoutError(
+            "--templates is refused in a manifest or on a page, because templates are code. "
+            "Leave it out, and give the folder on the command line: layoutviz build FILE --out DIR --templates DIR."
+        )
+
+    def rooted(given: Any) -> Any:
+        if isinstance(given, tuple):
+            return tuple(map(rooted, given))
+        if root and isinstance(given, Path) and (not given.is_relative_to(base) or given.as_posix() in line):
+            return root / given.relative_to(given.anchor)
+        return given
+
+    ignored = [flag for key, flag in _IGNORED.items() if key in invocation.output]
+    invocation = invocation._replace(
+        arguments={key: rooted(given) for key, given in invocation.arguments.items()},
+        output={key: given for key, given in invocation.output.items() if key not in _IGNORED},
+        notes=[
+            *invocation.notes,
+            *(f"{flag} has no effect here: the build names the files." for flag in ignored),
+        ],
+    )
+    for path in invocation.inputs:
+        if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
+            raise LayoutError(f"{path} is a device or a pipe, which a build does not read. Name a file.")
+    return invocation

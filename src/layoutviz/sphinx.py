@@ -1,0 +1,165 @@
+"""The Sphinx extension: `extensions = ["layoutviz.sphinx"]`, then `.. layoutviz:: dot -shape 32 128 64`.
+
+Builders share their doctrees, so reading a page leaves a placeholder, and writing it picks the format.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, ClassVar
+from zlib import crc32
+
+from docutils import nodes
+from docutils.parsers.rst import directives
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+from sphinx.util import logging
+from sphinx.util.docutils import SphinxDirective
+
+from layoutviz.commands.running import draw_embedded
+from layoutviz.docs.embedded import read_command
+from layoutviz.docs.fingerprints import digest, files_in
+from layoutviz.docs.pictures import ALIGNMENTS, draw_picture
+from layoutviz.errors import LayoutError, RenderError
+from layoutviz.files import write_whole
+from layoutviz.output.pdflatex import find_pdflatex
+from layoutviz.version import __version__
+
+__all__ = ["setup"]
+
+_LOGGER = logging.getLogger(__name__)
+_FORMATS = {"image/svg+xml": "svg", "application/pdf": "pdf", "image/png": "png"}  # the best first
+
+
+class _Placeholder(nodes.General, nodes.Element):
+    """Stands for an image until the builder is known."""
+
+
+class _Directive(SphinxDirective):
+    optional_arguments = 1
+    final_argument_whitespace = True
+    has_content = True
+    option_spec: ClassVar[dict[str, Any]] = {
+        "caption": directives.unchanged_required,
+        "name": directives.unchanged,
+        "alt": directives.unchanged,
+        "width": directives.length_or_percentage_or_unitless,
+        "align": lambda text: directives.choice(text, ALIGNMENTS),
+    }
+
+    def run(self) -> list[nodes.Node]:
+        try:
+            placeholder = self._placeholder()
+        except (LayoutError, RenderError) as problem:
+            self._fail(str(problem))
+            return []
+        outer: nodes.Element = placeholder
+        if "caption" in self.options:
+            text = " ".join(self.options["caption"].split())
+            caption = nodes.caption(text, text, support_smartquotes=False)
+            self.set_source_info(caption)
+            outer = nodes.figure("", placeholder, caption)
+            self.set_source_info(outer)
+        if "align" in self.options:
+            (outer if outer is not placeholder else placeholder["image"])["align"] = self.options["align"]
+        self.add_name(outer)
+        return [outer]
+
+    def _placeholder(self) -> _Placeholder:
+        line = "\n".join([*self.arguments, *self.content])
+        folder = Path(self.env.doc2path(self.env.docname)).parent
+        invocation = read_command(line, folder, Path(self.env.srcdir))
+        for path in invocation.inputs:
+            if os.path.isdir(path):
+                self.env.note_reread()  # Sphinx would not see a new file in it
+            for file in files_in(path):
+                self.env.note_dependency(str(file))
+        picture = draw_picture(invocation)
+        for note in picture.notes:
+            _LOGGER.info("%s: note: %s", self.get_location(), note)
+        if picture.failure:
+            self._fail(picture.failure)
+        image = {"alt": " ".join(self.options.get("alt", picture.alt_text).split())}
+        if "width" in self.options:
+            image["width"] = self.options["width"]
+        placeholder = _Placeholder(page=self.env.docname, command=line, picture=picture, image=image)
+        self.set_source_info(placeholder)
+        return placeholder
+
+    def _fail(self, message: str) -> None:
+        _LOGGER.error("layoutviz: %s", message, location=self.get_location())
+        _failed_pages(self.env).add(self.env.docname)
+        self.env.note_reread()  # so that the next build says it again
+
+
+def _failed_pages(env: BuildEnvironment) -> set[str]:
+    pages: set[str] = vars(env).setdefault("layoutviz_failed_pages", set())
+    return pages
+
+
+def _forget_page(app: Sphinx, env: BuildEnvironment, page: str) -> None:
+    _failed_pages(env).discard(page)
+
+
+def _merge_pages(app: Sphinx, env: BuildEnvironment, pages: Iterable[str], other: BuildEnvironment) -> None:
+    _failed_pages(env).update(_failed_pages(other).intersection(pages))
+
+
+def _set_status(app: Sphinx, env: BuildEnvironment) -> None:
+    if _failed_pages(env):
+        app.statuscode = 1
+
+
+def _place_images(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    for placeholder in list(doctree.findall(_Placeholder)):
+        try:
+            file = _image_file(app, placeholder).as_posix()
+        except (LayoutError, RenderError, OSError) as problem:
+            _LOGGER.error("layoutviz: %s", problem, location=placeholder)
+            app.statuscode = 1
+            placeholder.replace_self(nodes.paragraph(text=placeholder["image"]["alt"]))
+            continue
+        app.env.images.add_file(placeholder["page"], file)
+        placeholder.replace_self(
+            nodes.image(uri=file, candidates={"*": file}, classes=["layoutviz"], **placeholder["image"])
+        )
+
+
+def _image_file(app: Sphinx, placeholder: _Placeholder) -> Path:
+    """Builders without images, such as text and man, show the alt text."""
+    picture = placeholder["picture"]
+    format = next(
+        (name for kind, name in _FORMATS.items() if kind in app.builder.supported_image_types), "svg"
+    )
+    file = Path(app.doctreedir, "layoutviz", picture.file_name)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    if format == "svg":
+        if not file.is_file():
+            write_whole(file, picture.svg)
+        return file
+    key = digest(file.name, placeholder["command"], bool(find_pdflatex()), __version__)
+    file = file.with_name(f"layoutviz-{key[:16]}.{format}")
+    if not file.is_file():
+        folder = Path(app.env.doc2path(placeholder["page"])).parent
+        invocation = read_command(placeholder["command"], folder, Path(app.srcdir))
+        figure = draw_embedded(invocation)
+        write_whole(file, figure.render(format, **invocation.output))
+        for note in figure.notes:
+            if note not in picture.notes:
+                _LOGGER.info("%s:%s: note: %s", placeholder.source, placeholder.line, note)
+    return file
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.add_node(_Placeholder)
+    app.add_directive("layoutviz", _Directive)
+    app.connect("env-purge-doc", _forget_page)
+    app.connect("env-merge-info", _merge_pages)
+    app.connect("env-updated", _set_status)
+    app.connect("doctree-resolved", _place_images, priority=100)  # before extensions that look for images
+    return {
+        "version": __version__,
+        "env_version": crc32(__version__.encode()),  # another release may draw another picture
+        "parallel_read_safe": True,
+        "parallel_write_safe": True,
+    }
