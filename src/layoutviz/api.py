@@ -223,7 +223,7 @@ def ir(
     fail_on_conflict: bool = False,
 ) -> Figure:
     """A report on the layouts in a `.ttgir` file, a folder of them, IR text or a compiled kernel."""
-    from layoutviz.figures.ir import draw_ir
+    from layoutviz.figures.ir.report import draw_ir
     from layoutviz.figures.verdicts import Judging
     from layoutviz.readers.ttgir import read_kernels
 

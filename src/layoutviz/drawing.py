@@ -23,6 +23,7 @@ class Drawing(NamedTuple):
     pages: Callable[[], Sequence[Page]]  # called only for formats that show a picture
     layouts: Mapping[str, Layout]  # the JSON's "layouts"
     facts: Mapping[str, Any] = {}  # the rest of the JSON
+    unlisted: Sequence[str] = ()  # layouts that pictures show for comparison, and the JSON leaves out
     accesses: Sequence[tuple[Phased, int]] = ()  # each with the index of the phase that is drawn
     notes: Sequence[str] = ()
     failure: str = ""

@@ -60,6 +60,7 @@ def with_advice(
 
     return drawing._replace(
         pages=pages,
+        unlisted=[*drawing.unlisted, "suggested"],
         layouts={**drawing.layouts, **({"suggested": best.layout} if best else {})},
         accesses=[*drawing.accesses, *((served.cost, served.index) for served in after)],
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from layoutviz.figures.axes import Axis, Window, number_rows, window
 from layoutviz.figures.bank_chart import bank_chart, verdict
 from layoutviz.figures.grid import LABEL_MARGIN, LEAST_PITCH, LEFT_OUT, Cell, fit_label
-from layoutviz.figures.memory import ACTIVE, Memory, Served, lanes_cell
+from layoutviz.figures.memory import ACTIVE, Memory, Served, lanes_cell, rows_to_draw
 from layoutviz.figures.wording import element_name
 from layoutviz.hardware.banks import BANK_BYTES
 from layoutviz.layouts.base import Coord
@@ -16,7 +16,7 @@ from layoutviz.scene.primitives import TINY, Rect, Region, Text
 from layoutviz.scene.text import text_width
 
 _BANK_BITS = 8 * BANK_BYTES
-_MOST_LINES, _MOST_CELLS = 32, 640
+_MOST_CELLS = 640
 _NARROWEST, _WIDEST = 190, 580
 _MARK_PITCH = 8.5  # room for a lane's number, or for a turned label
 _GAP = Cell(("blank",))
@@ -46,7 +46,9 @@ def bank_panel(
     pointed = [divmod(memory.layout.offset(where) * memory.bits, line_bits)] if memory and where else []
     needed = [line for line, _ in (*marked, *pointed)]
     total = -(-memory.layout.size("offset") * memory.bits // line_bits) if memory else max(needed) + 1
-    drawn = window(total, 1, max(4, min(_MOST_LINES, _MOST_CELLS * cell_bits // line_bits)), needed)
+    drawn = window(
+        total, 1, max(4, min(rows_to_draw(total, needed), _MOST_CELLS * cell_bits // line_bits)), needed
+    )
     pieces = list(_pieces(memory, drawn, line_bits) if memory else _blanks(drawn, line_bits, mark_bits))
 
     width, pitch, labelled = _measure(pieces, line_bits / cell_bits, line_bits / mark_bits, len(drawn.firsts))

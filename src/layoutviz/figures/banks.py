@@ -1,11 +1,12 @@
 """The `banks` figure: a write, a read or both, of any shared layout; or raw addresses."""
 
 from layoutviz.drawing import Drawing
-from layoutviz.errors import listed, times
+from layoutviz.errors import listed
 from layoutviz.figures.bank_panel import bank_panel
 from layoutviz.figures.memory import Memory, Served, memory_of
 from layoutviz.figures.tile_panel import tile_panel
 from layoutviz.figures.verdicts import Judging, conflict_failure, cost_line, served
+from layoutviz.figures.wording import sized
 from layoutviz.scene.page import Page, Panel
 from layoutviz.setups.banks import BanksSetup
 
@@ -13,7 +14,7 @@ from layoutviz.setups.banks import BanksSetup
 def draw_banks(setup: BanksSetup, judging: Judging) -> Drawing:
     shared, dtype, costs = setup.shared, setup.dtype, setup.costs
     memory = memory_of("shared", shared, dtype.bits) if shared and dtype else None
-    what = f"a {times(shared.shape)} {dtype.name} tile" if shared and dtype else "given addresses"
+    what = f"{sized(shared.shape)} {dtype.name} tile" if shared and dtype else "given addresses"
     title = f"Bank conflicts of the {listed((cost.op for cost in costs), 'and')} of {what}"
     longest = max(costs, key=lambda cost: cost.ideal_cycles)
     served(longest, judging.phase, 0)  # refuses a phase that neither access has

@@ -6,13 +6,14 @@ from layoutviz.drawing import Drawing
 from layoutviz.errors import counted, times
 from layoutviz.figures.distributed import Subject, distributed_panels
 from layoutviz.figures.global_load import global_load
+from layoutviz.figures.wording import sized
 from layoutviz.scene.page import Page
 from layoutviz.setups.blocked import BlockedSetup
 
 
 def draw_blocked(setup: BlockedSetup, dtype: str | None = None) -> Drawing:
     layout, (rows, columns) = setup.layout, setup.layout.shape
-    title = f"Blocked layout of a {times(layout.shape)} tensor"
+    title = f"Blocked layout of {sized(layout.shape)} tensor"
     repeats = [max(1, size // tile) for size, tile in zip(layout.shape, setup.cta_tile, strict=True)]
     tile = f"CTA tile {times(setup.cta_tile)}" + f", repeated {times(repeats)}" * (prod(repeats) > 1)
     parameters = [*setup.parameters, tile, f"{counted(layout.size('register'), 'element')} per lane"]

@@ -2,12 +2,12 @@
 
 from layoutviz.analysis.conversion import KINDS, Conversion, conversion, movement
 from layoutviz.drawing import Drawing
-from layoutviz.errors import times
 from layoutviz.figures.axes import window
 from layoutviz.figures.distributed import Subject, axis_titles, lanes_panel, warps_panel
 from layoutviz.figures.global_load import global_load
 from layoutviz.figures.grid import Cell, Grid, tabulate
 from layoutviz.figures.plane import plane_of
+from layoutviz.figures.wording import sized
 from layoutviz.layouts.base import Layout
 from layoutviz.readers.parsed import ParsedLayout
 from layoutviz.scene.box import column, paragraph
@@ -16,16 +16,16 @@ from layoutviz.scene.primitives import NORMAL
 
 _MOVES = {
     "none": (Cell(("blank",)), "stays"),
-    "registers": (Cell(("near",), ("r",)), "r: to another register"),
-    "lanes": (Cell(("further",), ("l",)), "l: to another lane"),
-    "shared": (Cell(("far",), ("w",)), "w: to another warp"),
+    "registers": (Cell(("near",), ("R",)), "R: to another register"),
+    "lanes": (Cell(("further",), ("L",)), "L: to another lane"),
+    "shared": (Cell(("far",), ("W",)), "W: to another warp"),
 }
 _MOST_CELLS = 32
 
 
 def draw_diff(source: ParsedLayout, target: ParsedLayout, type_name: str | None) -> Drawing:
     found = conversion(source.layout, target.layout)
-    title = f"From layout A to layout B of a {times(source.layout.shape)} tensor"
+    title = f"From layout A to layout B of {sized(source.layout.shape)} tensor"
     both = {"A": source, "B": target}
     parameters = [f"{name}: {', '.join([each.family, *each.parameters])}" for name, each in both.items()]
     remarks, loads = [], {}

@@ -1,13 +1,13 @@
 """The panels of a layout in registers, from the whole to the part: warps, lanes, registers."""
 
 from collections.abc import Sequence
-from itertools import islice
 from math import prod
 from typing import NamedTuple
 
 from layoutviz.errors import counted, times
 from layoutviz.figures.axes import part, window
 from layoutviz.figures.grid import LEAST_PITCH, Grid, Table
+from layoutviz.figures.lane_blocks import lane_blocks
 from layoutviz.figures.owners import (
     MARK,
     lane_colours,
@@ -20,14 +20,15 @@ from layoutviz.figures.plane import Plane, Size, plane_of
 from layoutviz.figures.registers import held_by, register_chips
 from layoutviz.figures.wording import element_name
 from layoutviz.layouts.base import Coord, Holder, Layout
-from layoutviz.layouts.linear import LinearLayout, unflatten
-from layoutviz.scene.box import Box, flow
+from layoutviz.layouts.linear import unflatten
+from layoutviz.scene.box import Box, column, flow, lines
 from layoutviz.scene.page import Key, Panel, headed
+from layoutviz.scene.primitives import SMALL
 
 _WIDEST = 900
 _MOST_LANE_CELLS = 512
 _MOST_SLICES = 4
-_MOST_MARKS = 256
+_MOST_REGISTERS = 32
 
 
 class Subject(NamedTuple):
@@ -79,7 +80,7 @@ def pitches(table: Table, width: float, height: float, label_choice: int = 0) ->
     scale = min(height / (len(rows.firsts) * rows.cell), width / (len(columns.firsts) * columns.cell))
     needed = min(table.label_width(label_choice), 80, max(LEAST_PITCH, _WIDEST / len(columns.firsts)))
     return max(LEAST_PITCH + label_choice, min(rows.cell * scale, 64)), max(
-        needed, min(columns.cell * scale, 72)
+        needed, min(columns.cell * scale, 72), width * 0.45 / len(columns.firsts)
     )
 
 
@@ -91,8 +92,8 @@ def _enlarged(subject: Subject) -> tuple[Size, Size]:
     """The corner and size of the block that the lanes panel shows."""
     plane = subject.plane
     tile = subject.warp_tile or warp_tile_of(plane)
-    row, column = plane.position(subject.anchor) or (0, 0)
-    corner = row - row % tile[0], column - column % tile[1]
+    at = plane.position(subject.anchor) or (0, 0)
+    corner = at[0] - at[0] % tile[0], at[1] - at[1] % tile[1]
     return corner, (min(tile[0], plane.size[0] - corner[0]), min(tile[1], plane.size[1] - corner[1]))
 
 
@@ -103,6 +104,17 @@ def _slices(subject: Subject) -> list[Plane]:
     prefixes = [unflatten(index, outer, order) for index in range(min(prod(outer), _MOST_SLICES))]
     if subject.plane.prefix not in prefixes:
         prefixes[-1] = subject.plane.prefix
+    return [subject.plane._replace(prefix=prefix) for prefix in prefixes]
+
+
+def _slices_of_lanes(subject: Subject) -> list[Plane]:
+    """The slice that is singled out, and the next few that other lanes of the same warp reach."""
+    lanes = range(subject.layout.size("lane") if subject.plane.prefix else 0)
+    holders = [holder for holder in subject.layout.holders(subject.anchor) if holder[:2] == subject.focus[:2]]
+    reached = (
+        subject.layout.element(holder._replace(lane=lane))[:-2] for holder in holders[:1] for lane in lanes
+    )
+    prefixes = list(dict.fromkeys([subject.plane.prefix, *reached]))[:_MOST_SLICES]
     return [subject.plane._replace(prefix=prefix) for prefix in prefixes]
 
 
@@ -124,7 +136,7 @@ def warps_panel(
     grids = [_warp_grid(subject, table, *pitches(table, *room, label_choice=1)) for table in tables]
     if len(grids) > 1 and (sum(grid.height for grid in grids) > 900 or grids[0].width > 450):
         grids = [grid for grid in grids if grid.plane == plane]
-    keys = [*warp_keys(*tables), Key(subject.lane_name, MARK), Key("enlarged", (), "outline")]
+    keys = [*warp_keys(*tables), Key("enlarged", (), "outline"), Key(subject.lane_name, MARK)]
     keys += [key for grid in grids for key in grid.point_at(subject.where)]
     outer = subject.layout.shape[:-2]
     remark = f"{len(grids)} of {counted(prod(outer), 'slice')}" if outer else ""
@@ -132,7 +144,8 @@ def warps_panel(
 
 
 def _sliced(grid: Grid) -> Box:
-    return headed(f"[{element_name(grid.plane.prefix)},:,:]", grid) if grid.plane.prefix else grid
+    name = [f"Slice [{element_name(grid.plane.prefix)},:,:]"] * bool(grid.plane.prefix)
+    return column([lines(name, SMALL, bold=True), grid], 3)
 
 
 def _warp_grid(subject: Subject, table: Table, row_pitch: float, column_pitch: float) -> Grid:
@@ -140,45 +153,13 @@ def _warp_grid(subject: Subject, table: Table, row_pitch: float, column_pitch: f
     own = table.plane.run("register")
     block = min(own[0], tile[0], table.rows.cell), min(own[1], tile[1], table.columns.cell)
     grid = Grid(
-        table, row_pitch, column_pitch, [(at, block) for at in _lane_blocks(table, subject.focus, block)]
+        table, row_pitch, column_pitch, [(at, block) for at in lane_blocks(table, subject.focus, block)]
     )
     if table.plane == subject.plane:
         grid.outline(corner, tile)
     grid.number()
     grid.name_axes(*axis_titles(table.plane, subject.axis_names))
     return grid
-
-
-def _lane_blocks(table: Table, lane: Holder, block: Size) -> list[Size]:
-    """Where the lane's blocks lie in the window; nowhere if they are too many to tell apart."""
-    plane, layout = table.plane, table.plane.layout
-    if not isinstance(layout, LinearLayout):
-        return [at for element in held_by(layout, lane, _MOST_MARKS) if (at := plane.position(element))]
-    if table.rows.cell // block[0] > _MOST_MARKS or table.columns.cell // block[1] > _MOST_MARKS:
-        return []
-    registers = layout.span("register").basis()[::-1]
-
-    def remainder(coord: Coord) -> int:
-        """Equal for two elements exactly when registers alone lead from one to the other; linear."""
-        vector = layout.pack(tuple(map(int.__mod__, coord, layout.tile)))
-        for register in registers:
-            vector = min(vector, vector ^ register)
-        return vector
-
-    rows, columns = (
-        [first + step for first in drawn.firsts for step in range(0, drawn.cell, size)]
-        for drawn, size in zip((table.rows, table.columns), block, strict=True)
-    )
-    by_remainder: dict[int, list[int]] = {}
-    for column in columns:
-        by_remainder.setdefault(remainder((0,) * (len(layout.shape) - 1) + (column,)), []).append(column)
-    own = remainder(layout.element(lane._replace(register=0)))
-    starts = ((row, plane.coord(row, 0)) for row in rows)
-    found = (
-        (row, column) for row, at in starts if at for column in by_remainder.get(own ^ remainder(at), ())
-    )
-    blocks = list(islice(found, _MOST_MARKS + 1))
-    return [at for at in blocks if plane.coord(*at)] if len(blocks) <= _MOST_MARKS else []
 
 
 def lanes_panel(subject: Subject, name: str = "lanes", heading: str = "Which lane holds it") -> Panel:
@@ -191,20 +172,27 @@ def lanes_panel(subject: Subject, name: str = "lanes", heading: str = "Which lan
         counts[counts[1] > counts[0]] //= 2
     rows, columns = (part(corner[dim], tile[dim], cells[dim], counts[dim], anchor[dim]) for dim in (0, 1))
     colours = lane_colours(subject.layout.size("lane"), subject.focus.warp)
-    table = lane_table(plane, rows, columns, subject.focus, colours)
-    row_pitch, column_pitch = pitches(table, 200, 200)
-    grid = Grid(table, min(row_pitch, 30), column_pitch)
-    grid.outline_all()
-    grid.number()
-    keys = [*colours.keys(table), Key(subject.lane_name, MARK)]
-    keys += grid.point_at(subject.where)
+    planes = _slices_of_lanes(subject)[: max(1, 128 // (counts[0] * counts[1]))]
+    tables = [lane_table(each, rows, columns, subject.focus, colours) for each in planes]
+    grids = []
+    for table in tables:
+        row_pitch, column_pitch = pitches(table, *((200, 200) if len(tables) == 1 else (110, 110)))
+        grids.append(Grid(table, min(row_pitch, 30), column_pitch))
+        grids[-1].outline_all()
+        grids[-1].number()
+    keys = [*colours.keys(*tables), Key(subject.lane_name, MARK)]
+    keys += grids[0].point_at(subject.where)
+    body = flow(map(_sliced, grids), 300, 12, 10)
     return Panel(
-        name, headed(heading, grid, f"The outlined {times(tile)} of warp {subject.focus.warp}"), keys
+        name, headed(heading, body, f"The outlined {times(tile)} of warp {subject.focus.warp}"), keys
     )
 
 
 def _registers_panel(subject: Subject) -> Panel:
-    elements = held_by(subject.layout, subject.focus, 32)
-    chips = register_chips(elements, subject.layout.size("register"), 4, "r")
+    holders = subject.layout.holders(subject.anchor)
+    register = next((holder.register for holder in holders if holder[:3] == subject.focus[:3]), 0)
+    first = register - register % _MOST_REGISTERS
+    elements = held_by(subject.layout, subject.focus._replace(register=first), _MOST_REGISTERS)
+    chips = register_chips(elements, subject.layout.size("register"), 4, "r", first_register=first)
     heading = f"Lane {subject.focus.lane}’s registers"
     return Panel("registers", headed(heading, chips, "The element in each"), [Key(subject.lane_name, MARK)])

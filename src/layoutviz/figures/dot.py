@@ -7,7 +7,7 @@ from layoutviz.errors import counted, times
 from layoutviz.figures.owners import lane_colours
 from layoutviz.figures.plane import Plane
 from layoutviz.figures.product import AXES, fragment_registers, product_by_lane, product_by_warp
-from layoutviz.scene.page import Page, Panel
+from layoutviz.scene.page import Page, Panel, Spot
 from layoutviz.setups.dot import DotSetup
 
 
@@ -48,7 +48,10 @@ def _panels(setup: DotSetup) -> list[Panel]:
     remark = "the outlined instruction" if count == 1 else f"the {count} outlined instructions"
     lanes, product = product_by_lane(planes, tile, types, f"{remark}, in warp 0")
     registers = fragment_registers(setup.fragments, 0, "v", lanes, product)
-    panels = [product_by_warp(planes, tile, types), lanes, registers]
+    warps = product_by_warp(planes, tile, types)
+    if not registers.spot and warps.box.height + registers.box.height <= lanes.box.height + 60:
+        registers = registers._replace(spot=Spot(warps.name, 0, warps.box.height + 10))
+    panels = [warps, lanes, registers]
     if "A_scale" in setup.layouts:
         from layoutviz.figures.scales import scales_panel
 

@@ -1,12 +1,12 @@
 """The `lds` figure."""
 
 from layoutviz.drawing import Drawing
-from layoutviz.errors import times
 from layoutviz.figures.bank_panel import bank_panel
 from layoutviz.figures.memory import Served, memory_of
 from layoutviz.figures.swizzle_key import swizzle_key
 from layoutviz.figures.tile_panel import tile_panel
 from layoutviz.figures.verdicts import Judging, conflict_failure, cost_line, served
+from layoutviz.figures.wording import sized
 from layoutviz.layouts.swizzled import Swizzled
 from layoutviz.scene.page import Page, Panel
 from layoutviz.setups.lds import LdsSetup
@@ -14,9 +14,8 @@ from layoutviz.setups.lds import LdsSetup
 
 def draw_lds(setup: LdsSetup, judging: Judging) -> Drawing:
     shared, cost = setup.shared, setup.cost
-    title = (
-        f"LDS layout of a {times(shared.shape)} {setup.dtype.name} tile"
-        + f", {setup.access_words}" * bool(cost)
+    title = f"LDS layout of {sized(shared.shape)} {setup.dtype.name} tile" + f", {setup.access_words}" * bool(
+        cost
     )
     shown = [served(cost, judging.phase, 0)] if cost else []
     if shown and setup.plain_cost and setup.plain != shared and not judging.suggest:
@@ -35,6 +34,7 @@ def draw_lds(setup: LdsSetup, judging: Judging) -> Drawing:
         | ({"plain": setup.plain} if len(shown) > 1 else {}),
         facts={"arch": setup.arch.name, "dtype": setup.dtype.name}
         | ({"conflicts": cost.to_json()} if cost else {}),
+        unlisted=["plain"],
         accesses=[(each.cost, each.index) for each in shown],
         notes=[*setup.notes, *([] if cost else judging.idle_notes("without --access read or write"))],
         failure=conflict_failure([cost] if cost else [], judging),

@@ -21,6 +21,11 @@ def lanes_cell(lanes: Sequence[int]) -> Cell:
     return Cell(ACTIVE, label_choices(lanes), "onactive")
 
 
+def rows_to_draw(total: int, needed: Sequence[int]) -> int:
+    """Up to 32; of a longer tile only 16, where that shows all that is needed."""
+    return 16 if total > 32 and needed and max(needed) < 16 else 32
+
+
 class Served(NamedTuple):
     """One phase of an access. `number` is the access's place in the drawing."""
 

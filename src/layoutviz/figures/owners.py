@@ -15,6 +15,7 @@ MARK = ("mark",)
 _BLANK = ("blank",)
 _HOLE = Cell(_BLANK, ("×",), "bad")
 _ELSEWHERE = Cell(_BLANK)
+_REPEATS = Key("the pattern repeats")
 _MOST_STRIPES = 8
 _MOST_CELLS = 64
 
@@ -57,7 +58,16 @@ def warp_keys(*tables: Table) -> list[Key]:
         keys.append(Key("paler: a repeat of the CTA tile", (pale(0),)))
     if layout.size("block") > 1:
         keys.append(Key("c1 w0: warp 0 of CTA 1", (hue(0),)))
-    return keys + _copy_and_hole_keys(cells, "warps") + [key for table in tables for key in table.keys]
+    cut = [_REPEATS if _shows_period(table) else key for table in tables for key in table.keys]
+    return keys + _copy_and_hole_keys(cells, "warps") + cut
+
+
+def _shows_period(table: Table) -> bool:
+    period = table.plane.period("register", "lane")
+    return all(
+        all(first in drawn.firsts for first in range(0, length, drawn.cell))
+        for drawn, length in zip((table.rows, table.columns), period, strict=True)
+    )
 
 
 class LaneColours(NamedTuple):

@@ -15,9 +15,9 @@ _CHIP_HEIGHT, _ROW_PITCH, _NAME_WIDTH = 11.0, 24.0, 11.0
 
 
 def held_by(layout: Layout, lane: Holder, most: int = MOST_ELEMENTS) -> list[Coord]:
-    return [
-        layout.element(lane._replace(register=index)) for index in range(min(layout.size("register"), most))
-    ]
+    """The elements in `lane.register` and the registers after it."""
+    registers = range(lane.register, layout.size("register"))[:most]
+    return [layout.element(lane._replace(register=index)) for index in registers]
 
 
 def register_chips(
@@ -27,10 +27,13 @@ def register_chips(
     prefix: str,
     slot_bits: int = REGISTER_BITS,
     name: str = "",
+    first_register: int = 0,
 ) -> Box:
     """Rows of elements, with a bracket under each register; `total` may be more than are drawn."""
     labels = [element_name(element) for element in elements]
-    width = max(18, 12 * slot_bits / REGISTER_BITS, *(text_width(label, TINY) + 5 for label in labels))
+    last_name = f"{prefix}{first_register + len(labels) * slot_bits // REGISTER_BITS}"
+    bracket = (text_width(last_name, TINY) + 3) * slot_bits / REGISTER_BITS
+    width = max(18, bracket, *(text_width(label, TINY) + 5 for label in labels))
     box = Box()
     for index, label in enumerate(labels):
         x, y = index % per_row * width, index // per_row * _ROW_PITCH
@@ -42,7 +45,16 @@ def register_chips(
         for register, start, stop in _registers_in(bits):
             left, right = ((bit - bits.start) * width / slot_bits for bit in (start, stop))
             box.add(Line(left + 1.5, y, right - left - 3, 0, "rule"))
-            box.add(Text((left + right) / 2, y + 6.5, f"{prefix}{register}", TINY, "muted", "centre"))
+            box.add(
+                Text(
+                    (left + right) / 2,
+                    y + 6.5,
+                    f"{prefix}{first_register + register}",
+                    TINY,
+                    "muted",
+                    "centre",
+                )
+            )
     if total > len(labels):
         box.add(Text(0, box.bottom + 8, f"and {total - len(labels):,} more", TINY, "muted"))
     if name:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from math import prod
 
 from layoutviz.drawing import Drawing
-from layoutviz.errors import counted, times
+from layoutviz.errors import counted
 from layoutviz.figures.bank_panel import bank_panel
 from layoutviz.figures.distributed import Subject, distributed_panels
 from layoutviz.figures.global_load import global_load
 from layoutviz.figures.memory import memory_of
 from layoutviz.figures.questions import answer
 from layoutviz.figures.tile_panel import tile_panel
+from layoutviz.figures.wording import sized
 from layoutviz.hardware.architectures import architecture
 from layoutviz.hardware.dtypes import dtype
 from layoutviz.layouts.base import Coord, Holder, Layout
@@ -22,8 +23,7 @@ USUAL_BITS, USUAL_BANKS = 16, 32
 
 
 def layout_title(family: str, layout: Layout) -> str:
-    size = times(layout.shape) + "-element" * (len(layout.shape) == 1)
-    return f"{family} layout of a {size} {'tile' if layout.in_memory else 'tensor'}"
+    return f"{family} layout of {sized(layout.shape)} {'tile' if layout.in_memory else 'tensor'}"
 
 
 def layout_phrases(layout: Layout) -> list[str]:
@@ -64,7 +64,7 @@ def draw_show(
     bits, banks = stated_bits or USUAL_BITS, USUAL_BANKS if arch is None else architecture(arch).banks
     focus, element, sentences, facts = answer(layout, where, lane, warp, bits, banks)
     title = layout_title(parsed.family, layout)
-    parameters = [*parsed.parameters, *layout_phrases(layout)]
+    parameters = [*(parsed.parameters if parsed.family != "linear" else ()), *layout_phrases(layout)]
     if layout.in_memory:
         parameters += [f"{bits}-bit elements" + " assumed" * (not stated_bits), f"{banks} banks"]
     if parsed.family == "blocked":

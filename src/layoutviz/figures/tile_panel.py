@@ -4,7 +4,7 @@ from layoutviz.errors import LayoutError
 from layoutviz.figures.axes import window
 from layoutviz.figures.distributed import axis_titles
 from layoutviz.figures.grid import LEAST_PITCH, Cell, Grid, fit_label, tabulate
-from layoutviz.figures.memory import ACTIVE, Memory, Served, lanes_cell
+from layoutviz.figures.memory import ACTIVE, Memory, Served, lanes_cell, rows_to_draw
 from layoutviz.figures.plane import plane_of
 from layoutviz.figures.wording import element_name
 from layoutviz.layouts.base import Coord
@@ -36,7 +36,10 @@ def tile_panel(name: str, memory: Memory, served: Served | None = None, where: C
     most = (
         (_MOST_COLUMNS, _MOST_ROWS)
         if cell[0] > 1
-        else (_MOST_ROWS, _MOST_COLUMNS * (1 + (min(length, together) == 1)))
+        else (
+            rows_to_draw(plane.size[0], [at[0] for at in needed]),
+            _MOST_COLUMNS * (1 + (min(length, together) == 1)),
+        )
     )
     block = 1 if served else 4
     rows, columns = (

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from layoutviz.errors import listed
+from layoutviz.errors import listed, times
 
 
 def ranges(numbers: Iterable[int]) -> list[str]:
@@ -30,7 +30,7 @@ def compact(numbers: Iterable[int]) -> str:
 
 def label_choices(numbers: Sequence[int], prefix: str = "") -> tuple[str, ...]:
     """The whole set, then the first with a plus for cells too small for it."""
-    whole = prefix + compact(numbers).replace(",", ", " if len(numbers) == 2 else ",")
+    whole = prefix + compact(numbers).replace(",", f", {prefix[-1:]}" if len(numbers) == 2 else ",")
     return (whole,) if len(numbers) == 1 else (whole, f"{prefix}{min(numbers)}+")
 
 
@@ -40,6 +40,12 @@ def named(noun: str, numbers: Iterable[int]) -> str:
     parts = ranges(ordered)
     words = listed(parts, "and") if len(parts) <= 8 else compact(ordered).replace(",", ", ")
     return f"{noun}{'s' * (len(ordered) > 1)} {words}"
+
+
+def sized(shape: Sequence[int]) -> str:
+    """`a 32×64`, `an 8×64`, `a 256-element`."""
+    size = times(shape) + "-element" * (len(shape) == 1)
+    return f"{'an' if size[0] == '8' or shape[0] in (11, 18) else 'a'} {size}"
 
 
 def element_name(coord: Sequence[int]) -> str:

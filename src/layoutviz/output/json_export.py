@@ -12,7 +12,9 @@ _NUMBER_LIST = re.compile(r"\[\n[\s\d,.\[\]-]*\]")
 
 
 def json_export(drawing: Drawing) -> str:
-    layouts = {name: layout.to_json() for name, layout in drawing.layouts.items()}
+    layouts = {
+        name: layout.to_json() for name, layout in drawing.layouts.items() if name not in drawing.unlisted
+    }
     text = json.dumps(
         {"schema": SCHEMA, "figure": drawing.kind, "layouts": layouts, **drawing.facts}, indent=1
     )

@@ -69,7 +69,7 @@ def compose(page: Page, title: str | None = None, only: Collection[str] = ()) ->
         body = _arrange(panels, row_width)
         width = max(body.width, _LEAST_TEXT_WIDTH if only else 1.7 * _LEAST_TEXT_WIDTH)
         heading = [paragraph(title, width, TITLE, bold=True), _parameters(page.parameters, width)]
-        keys = dict.fromkeys(key for panel in panels for key in panel.keys)
+        keys = {key.text: key for panel in panels for key in panel.keys}.values()
         notes = [paragraph(note, width, SMALL, "muted") for note in page.footnotes]
         foot = [flow((_key(key, width) for key in keys), width, 11, 4, "legend"), column(notes, 3, "notes")]
         whole = column([column(heading if title else [], 4, "title"), body, column(foot, 7)], 12)

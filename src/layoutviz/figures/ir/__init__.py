@@ -1,0 +1,1 @@
+"""The `ir` report on a whole kernel."""

@@ -1,0 +1,135 @@
+"""The report's pages: an overview, then each dot, each access to shared memory, and each layout."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from layoutviz.analysis.kernel import KernelAccess
+from layoutviz.analysis.suggest import Suggestion
+from layoutviz.errors import counted, shortened
+from layoutviz.figures.advice import after_panel
+from layoutviz.figures.banks import access_panels
+from layoutviz.figures.distributed import warp_tile_of
+from layoutviz.figures.dot import product_title
+from layoutviz.figures.ir.findings import Dot, Findings
+from layoutviz.figures.ir.flow import flow_panels
+from layoutviz.figures.ir.tables import line_list, source_list, tables_of
+from layoutviz.figures.memory import Served, memory_of
+from layoutviz.figures.plane import Plane, plane_of
+from layoutviz.figures.product import AXES, product_by_lane, product_by_warp
+from layoutviz.figures.show import USUAL_BITS, layout_panels, layout_phrases, layout_title
+from layoutviz.readers.kernel import KernelLayout
+from layoutviz.readers.parsed import bits_of
+from layoutviz.scene.box import column
+from layoutviz.scene.page import Page, Panel, headed
+
+_TALLEST_OVERVIEW = 1000
+_MOST_LANE_CELLS = 32
+
+
+def kernel_phrases(found: Findings) -> list[str]:
+    kernel = found.kernel
+    phrases = [
+        kernel.target and shortened(kernel.target),
+        kernel.num_warps and counted(kernel.num_warps, "warp"),
+        kernel.num_ctas > 1 and counted(kernel.num_ctas, "CTA"),
+        counted(len(kernel.layouts), "layout"),
+    ]
+    return [phrase for phrase in phrases if isinstance(phrase, str)]
+
+
+def kernel_title(found: Findings) -> str:
+    return f"Layouts of {shortened(found.prefix.rstrip('/') or found.kernel.name, 100)}"
+
+
+def overview_pages(found: Findings) -> Iterator[Page]:
+    tables = (
+        Panel("tables", headed(table.heading, box)) for table in tables_of(found) for box in table.as_boxes()
+    )
+    held: list[Panel] = []
+    for panel in chain(flow_panels(found), tables):
+        if held and sum(each.box.height + 16 for each in (*held, panel)) > _TALLEST_OVERVIEW:
+            yield _overview(found, held)
+            held = []
+        held.append(panel)
+    if held:
+        yield _overview(found, held)
+
+
+def _overview(found: Findings, parts: list[Panel]) -> Page:
+    panels = [
+        Panel(
+            name,
+            column((part.box for part in alike), 16),
+            [key for part in alike for key in part.keys],
+            starts_row=True,
+        )
+        for name in ("flow", "tables")
+        if (alike := [part for part in parts if part.name == name])
+    ]
+    return Page(kernel_title(found), kernel_phrases(found), panels)
+
+
+def layout_page(found: Findings, each: KernelLayout, banks: int) -> Page:
+    layout = each.layout
+    assert layout is not None
+    bits = max(8, bits_of(each.dtypes[0] if each.dtypes else None) or USUAL_BITS)
+    title = f"{shortened(found.name(each), 100)}: {layout_title(each.family, layout)}"
+    parameters = [*each.parameters, *layout_phrases(layout), shortened(", ".join(each.dtypes))]
+    panels = layout_panels(found.name(each), layout, bits, banks)
+    return Page(title, parameters, panels, [_used_in(line_list(each.lines), source_list(each.sources))])
+
+
+def _used_in(lines: str, sources: str = "") -> str:
+    return f"Lines of the IR: {lines}." + f" Source: {sources}." * bool(sources)
+
+
+def dot_page(found: Findings, dot: Dot) -> Page:
+    planes = [plane_of(found.name(each), each.layout) for each in dot.operands if each.layout]
+    shape = (*planes[2].size, planes[0].size[1])
+    tile = _instruction_tile(planes, shape)
+    types = [shortened(name, 16) for name in dot.dtypes]
+    lanes, _ = product_by_lane(planes, tile, types, "the outlined part, in warp 0")
+    names = [f"{name}: {shortened(each.name)}" for name, each in zip("ABC", dot.operands, strict=True)]
+    slices = ["The first matrix of the batch is drawn."] * bool(planes[2].prefix)
+    return Page(
+        f"{shortened(found.name(dot), 100)}: {product_title(shape)}",
+        [dot.operation, *names, *dot.operands[2].parameters],
+        [product_by_warp(planes, tile, types), lanes],
+        [*slices, _used_in(line_list(dot.lines))],
+    )
+
+
+def _instruction_tile(planes: list[Plane], shape: tuple[int, ...]) -> list[int]:
+    """The M, N and K in which every lane has a part of each operand, as far as a page can show it."""
+    tile, cell = [1, 1, 1], list(shape)
+    for plane, dims in zip(planes, AXES, strict=True):
+        if not plane.layout.in_memory:
+            reach = warp_tile_of(plane) if plane is planes[2] else plane.reach("lane")
+            for dim, size, own in zip(dims, reach, plane.run("register"), strict=True):
+                tile[dim], cell[dim] = max(tile[dim], size), min(cell[dim], own)
+    tile[2] = tile[2] if tile[2] > 1 else 16
+    return [
+        min(size, own * _MOST_LANE_CELLS, whole & -whole)
+        for size, own, whole in zip(tile, cell, shape, strict=True)
+    ]
+
+
+def access_page(
+    found: Findings, alike: list[KernelAccess], shown: Served, better: tuple[str, Suggestion, Served] | None
+) -> Page:
+    """`better` has a suggested layout's name in the drawing, the suggestion, and this access to it."""
+    first = alike[0]
+    assert first.counted and first.shared.layout and first.registers
+    bits = first.counted.bits
+    panels = access_panels(memory_of(found.name(first.shared), first.shared.layout, bits), shown)
+    footnotes = [*shown.cost.caveats, _used_in(line_list(each.line for each in alike))]
+    if better:
+        panels.append(after_panel(f"{first.op}-after", *better, bits))
+        footnotes.insert(0, f"Suggested: {better[1].mlir}")
+    direction = "into" if first.op == "read" else "from"
+    return Page(
+        f"{first.name} in line {first.line}: {shortened(found.name(first.shared), 100)}",
+        [first.counted.arch.name, *first.shared.parameters, f"{direction} {shortened(first.registers.name)}"],
+        panels,
+        footnotes,
+    )

@@ -1,0 +1,151 @@
+"""The `ir` command's drawing: the whole report, or the one figure that `--select` names."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+
+from layoutviz.analysis.suggest import Suggestion
+from layoutviz.drawing import Drawing
+from layoutviz.errors import LayoutError, counted, did_you_mean, shortened
+from layoutviz.figures.advice import advice_lines
+from layoutviz.figures.ir import pages
+from layoutviz.figures.ir.findings import Dot, Findings, as_json, examine, grouped, layout_facts
+from layoutviz.figures.ir.tables import line_list, tables_of
+from layoutviz.figures.memory import Served
+from layoutviz.figures.show import USUAL_BANKS
+from layoutviz.figures.verdicts import Judging, conflict_failure
+from layoutviz.hardware.architectures import Architecture, architecture
+from layoutviz.layouts.base import Layout
+from layoutviz.limits import MAX_REPORT_PAGES
+from layoutviz.readers.kernel import Kernel, KernelLayout
+from layoutviz.scene.page import Page
+
+
+class _Plan:
+    """The pages to come after each overview, and what they refer to."""
+
+    def __init__(self) -> None:
+        self.layouts: dict[str, Layout] = {}
+        self.served: list[Served] = []
+        self.figures: list[list[Callable[[], Page]]] = []
+
+    def add(self, found: Findings, banks: int) -> None:
+        drawn = [each for each in found.kernel.layouts if each.layout]
+        self.layouts |= {found.name(each): each.layout for each in drawn if each.layout}
+        figures: list[Callable[[], Page]] = [
+            partial(pages.dot_page, found, dot) for dot in found.dots if not dot.reason
+        ]
+        better = {
+            (access.shared, access.registers, access.op): (f"{found.prefix}suggested.{buffer.line}", best, at)
+            for buffer in found.advice
+            for best in buffer.advice.suggestions[:1]
+            for at, access in enumerate(buffer.accesses)
+        }
+        for alike in found.alike_accesses:
+            if (cost := alike[0].cost) and len(self.served) < MAX_REPORT_PAGES:
+                shown = Served(cost, cost.worst_phase, len(self.served))
+                self.served.append(shown)
+                advice = better.get((alike[0].shared, alike[0].registers, alike[0].op))
+                figures.append(
+                    partial(pages.access_page, found, alike, shown, advice and self._after(*advice))
+                )
+        self.figures.append(figures + [partial(pages.layout_page, found, each, banks) for each in drawn])
+
+    def _after(self, name: str, best: Suggestion, access: int) -> tuple[str, Suggestion, Served]:
+        self.layouts[name] = best.layout
+        self.served.append(Served(best.costs[access], best.costs[access].worst_phase, len(self.served)))
+        return name, best, self.served[-1]
+
+
+def draw_ir(
+    kernels: Sequence[Kernel], select: str | None, arch: str | int | None, judging: Judging
+) -> Drawing:
+    chip = None if arch is None else architecture(arch)
+    everything = examine(kernels, chip, judging.suggest and select is None)
+    costs = [access.cost for found in everything for access in found.accesses if access.cost]
+    failure = conflict_failure(costs, judging)
+    if select is not None:
+        drawing = _selected(everything, select, chip)
+        idle = Judging(suggest=judging.suggest).idle_notes("with --select")
+        return drawing._replace(failure=failure, notes=[*drawing.notes, *idle])
+    plan = _Plan()
+    for found in everything:
+        plan.add(found, _banks(found, chip))
+
+    def all_pages() -> Iterator[Page]:
+        for found, figures in zip(everything, plan.figures, strict=True):
+            yield from pages.overview_pages(found)
+            yield from (figure() for figure in figures)
+
+    too_many = sum(len(figures) + 1 for figures in plan.figures) > MAX_REPORT_PAGES
+    unjudged = sum(not access.cost for found in everything for access in found.accesses)
+    return Drawing(
+        "ir",
+        summary=[line for found in everything for line in _summary(found)],
+        alt_text=f"{pages.kernel_title(everything[0])}: the way of its data, and a table of its layouts.",
+        pages=lambda: list(islice(all_pages(), MAX_REPORT_PAGES)),
+        layouts=plan.layouts,
+        facts=as_json(everything, judging.suggest),
+        accesses=[(each.cost, each.index) for each in plan.served],
+        notes=[f"A report has at most {MAX_REPORT_PAGES} pages. --select NAME draws any layout."] * too_many
+        + [f"--fail-on-conflict passes over {counted(unjudged, 'access', 'accesses')} that cannot be judged."]
+        * bool(unjudged and judging.fail_on_conflict),
+        failure=failure,
+    )
+
+
+def _banks(found: Findings, chip: Architecture | None) -> int:
+    try:
+        return (chip or architecture(found.kernel.target or "")).banks
+    except LayoutError:
+        return USUAL_BANKS
+
+
+def _summary(found: Findings) -> Iterator[str]:
+    yield " · ".join([pages.kernel_title(found), *pages.kernel_phrases(found)])
+    if found.prefix and found.kernel.path:
+        yield found.kernel.path
+    for table in tables_of(found):
+        yield from table.as_lines()
+    for alike in grouped(found.advice, lambda buffer: (buffer.shared, id(buffer.advice))):
+        yield f"\nFor {alike[0].shared.name}, allocated in line {line_list(buffer.line for buffer in alike)}:"
+        yield from (f"  {line}" for line in advice_lines(alike[0].advice))
+    yield ""
+
+
+def _selected(everything: Sequence[Findings], name: str, chip: Architecture | None) -> Drawing:
+    choices: list[tuple[Findings, KernelLayout | Dot]] = [
+        (found, each) for found in everything for each in (*found.kernel.layouts, *found.dots)
+    ]
+    wanted = str(name).strip().lstrip("#").replace("×", "x")
+    matches = [(found, each) for found, each in choices if wanted in (found.name(each), each.name)] or sorted(
+        ((found, each) for found, each in choices if getattr(each, "alias", None) == f"#{wanted}"),
+        key=lambda match: [-size for size in getattr(match[1], "shape", ())],
+    )
+    if not matches:
+        names = [found.name(each) for found, each in choices]
+        raise LayoutError(
+            f"No layout or dot is named '{shortened(wanted)}'.{did_you_mean(wanted, names[:2000])} "
+            "Without --select, the table shows all names."
+        )
+    found, each = matches[0]
+    if each.reason:
+        raise LayoutError(f"{found.name(each)} cannot be drawn. {each.reason} Select another from the table.")
+    if isinstance(each, Dot):
+        page, shown = pages.dot_page(found, each), each.operands
+    else:
+        page, shown = pages.layout_page(found, each, _banks(found, chip)), (each,)
+    others = ", ".join(other.name(match) for other, match in matches[1:6])
+    return Drawing(
+        "ir",
+        summary=[page.title, " · ".join(page.parameters)],
+        alt_text=f"{page.title}: {'; '.join(page.parameters)}.",
+        pages=lambda: [page],
+        layouts={found.name(one): one.layout for one in shown if one.layout},
+        facts={
+            "layouts": {
+                found.name(one): one.layout.to_json() | layout_facts(one) for one in shown if one.layout
+            }
+        },
+        notes=[f"'{wanted}' also stands for {others}."] * bool(others),
+    )

@@ -1,0 +1,86 @@
+"""The report's tables, as rows of text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from layoutviz.analysis.coalescing import vector_width
+from layoutviz.analysis.kernel import KernelAccess
+from layoutviz.errors import times
+from layoutviz.figures.ir.findings import Findings, grouped
+from layoutviz.figures.text_table import Row, TextTable
+from layoutviz.figures.wording import ranges
+from layoutviz.readers.kernel import KernelLayout
+
+_MOST_RANGES = 5
+
+
+def line_list(numbers: Iterable[int]) -> str:
+    parts = ranges(numbers)
+    return ", ".join(parts[:_MOST_RANGES]) + ", ..." * (len(parts) > _MOST_RANGES)
+
+
+def source_list(sources: Iterable[str]) -> str:
+    """`kernel.py:12, 15–17`, without folders."""
+    by_file: dict[str, list[int]] = {}
+    for source in sources:
+        if found := re.search(r"([^/\\]*):([0-9]{1,9})$", source[-200:]):
+            by_file.setdefault(found[1], []).append(int(found[2]))
+    return "; ".join(f"{name}:{line_list(lines)}" for name, lines in list(by_file.items())[:2])
+
+
+def tables_of(found: Findings) -> list[TextTable]:
+    layouts = TextTable(
+        "Layouts",
+        ("name", "family", "shape", "type", "per lane", "copies", "vector", "IR lines", "source"),
+        [_layout_row(found, layout) for layout in found.kernel.layouts],
+    )
+    dots = TextTable(
+        "Dots",
+        ("name", "IR lines", "A", "B", "C"),
+        [
+            Row(
+                (found.name(dot), line_list(dot.lines), *(operand.name for operand in dot.operands)),
+                f"Not drawn: {dot.reason}" * bool(dot.reason),
+            )
+            for dot in found.dots
+        ],
+    )
+    accesses = TextTable(
+        "Shared memory",
+        ("IR lines", "op", "buffer", "registers", "per warp", "verdict"),
+        [_access_row(alike) for alike in found.alike_accesses],
+    )
+    conversions = TextTable(
+        "Conversions",
+        ("IR lines", "from", "to", "verdict"),
+        [
+            Row(
+                (line_list(each.line for each in alike), first.before.name, first.after.name, verdict),
+                first.reason,
+            )
+            for alike in grouped(found.conversions, lambda each: (each.before, each.after))
+            for first in alike[:1]
+            for verdict in [first.conversion.verdict if first.conversion else "Not judged"]
+        ],
+    )
+    return [table for table in (layouts, dots, accesses, conversions) if table.rows]
+
+
+def _layout_row(found: Findings, each: KernelLayout) -> Row:
+    layout = each.layout
+    numbers = ["-"] * 3
+    if layout and not layout.in_memory:
+        numbers = [str(layout.size("register")), str(layout.copies), str(vector_width(layout))]
+    about = (found.name(each), each.family, times(each.shape), " ".join(each.dtypes[:3]))
+    cells = (*about, *numbers, line_list(each.lines), source_list(each.sources))
+    return Row(cells, "" if layout else f"Not drawn: {each.reason}")
+
+
+def _access_row(alike: Sequence[KernelAccess]) -> Row:
+    first, cost = alike[0], alike[0].cost
+    cells = (line_list(each.line for each in alike), first.op, first.shared.name)
+    registers = first.registers.name if first.registers else "-"
+    if cost is None:
+        return Row((*cells, registers, first.name, "Not judged"), first.reason)
+    issued = f"{cost.instructions:,} × {cost.instruction}"
+    return Row((*cells, registers, issued, cost.verdict), " ".join(cost.caveats), alarming=cost.ways > 1)
