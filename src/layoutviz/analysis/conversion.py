@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import product
+from itertools import product, zip_longest
 from math import prod
 from typing import Any, Literal, NamedTuple
 
@@ -49,6 +49,8 @@ def conversion(source: Layout, target: Layout) -> Conversion:
     verdict = _NEEDS[kind].format(share=_percent(shares["shared"]))
     if kind == "shared" and _crosses_blocks(source, target):
         verdict += ", some into another CTA"
+    if in_triton and KINDS.index(in_triton) < KINDS.index(kind):
+        in_triton = kind
     if in_triton == "shared" != kind:
         verdict += ", but Triton goes through shared memory"
     elif in_triton == "lanes" != kind:
@@ -115,9 +117,13 @@ def _crosses_blocks(source: Layout, target: Layout) -> bool:
 def _as_triton(source: LinearLayout, target: LinearLayout) -> Kind:
     """Triton 3.9 compares bases, and shuffles only where one bit passes between registers and lanes."""
     first, second = source.vectors, target.vectors
-    if any(first[name] != second[name] for name in ("warp", "block")):
-        return "shared"
-    if first["lane"] == second["lane"]:
+    lanes = source.span("lane")
+    for name in ("warp", "block"):
+        for held, needed in zip_longest(first[name], second[name]):
+            # A warp that holds copies may pick its part by lane, but not by register.
+            if held != needed and (held != 0 or needed is None or needed not in lanes):
+                return "shared"
+    if all(first[name] == second[name] for name in ("lane", "warp", "block")):
         return "none" if first["register"] == second["register"] else "registers"
     passing = max(
         sum(vector != 0 and vector in one["register"] for vector in other["lane"])
