@@ -17,7 +17,7 @@ def read_command(line: str, base: Path, root: Path | None = None) -> Invocation:
     if "templates" in invocation.output:
         raise LayoutError(
             "--templates is refused in a manifest or on a page, because templates are code. "
-            "Leave it out, and give the folder on the command line: layoutviz build FILE --out DIR --templates DIR."
+            "Leave it out, and give the folder to the whole build: layoutviz build --templates DIR."
         )
 
     def rooted(given: Any) -> Any:

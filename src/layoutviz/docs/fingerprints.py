@@ -34,16 +34,16 @@ def file_digest(path: Path, is_text: bool = True) -> str | None:
         return None
 
 
-def files_in(path: Path, suffix: str = _READ_IN_FOLDERS) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     """The files that a command reads when it is given this file or folder."""
     if not os.path.isdir(path):
         return [path]
     found = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
-    return sorted((file for file in found if file.name.lower().endswith(suffix)), key=Path.as_posix)
+    return [file for file in found if file.suffix.lower() == _READ_IN_FOLDERS]
 
 
-def tree_digest(path: Path, suffix: str = _READ_IN_FOLDERS) -> str:
-    return digest([(file.relative_to(path).as_posix(), file_digest(file)) for file in files_in(path, suffix)])
+def tree_digest(top: Path, files: Iterable[Path]) -> str:
+    return digest(sorted((file.relative_to(top).as_posix(), file_digest(file)) for file in files))
 
 
 def command_digest(invocation: Invocation, base: Path, known: dict[Path, str]) -> str:
@@ -55,7 +55,7 @@ def command_digest(invocation: Invocation, base: Path, known: dict[Path, str]) -
         if not isinstance(given, Path):
             return given
         if given not in known:
-            known[given] = tree_digest(given)
+            known[given] = tree_digest(given, files_in(given))
         return (given.relative_to(base) if given.is_relative_to(base) else given).as_posix(), known[given]
 
     arguments = sorted((key, portable(given)) for key, given in invocation.arguments.items())
