@@ -1,0 +1,63 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := -m pip install --quiet --disable-pip-version-check
+FUZZ_SECONDS ?= 180
+
+.PHONY: demo test lint docs gallery bench oracle fuzz oldest system
+
+demo: .venv/.package
+	$(BIN)/layoutviz dot -shape 32 128 64 -warpsPerCTA 2 2
+
+test: system lint
+	$(BIN)/pytest -n auto
+
+lint: .venv/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/.tools
+	$(BIN)/sphinx-build -W -j auto docs docs/_build/html
+
+gallery: .venv/.tools
+	$(BIN)/python gallery/regenerate.py
+
+bench: system .venv/.tools .venv-rival/.tools
+	$(BIN)/python -m benchmarks --rival .venv-rival/bin/python
+
+oracle: .venv-oracle/.tools
+	.venv-oracle/bin/python oracle/fuzz.py
+
+fuzz: .venv-fuzz/.tools
+	.venv-fuzz/bin/python -m fuzz $(FUZZ_SECONDS)
+
+# The oldest Python and dependencies that pyproject.toml allows.
+oldest: system .venv/.tools
+	$(BIN)/python $(PIP) uv
+	$(BIN)/uv venv --quiet --clear --seed --python 3.10 .venv-oldest
+	$(BIN)/uv pip install --quiet --python .venv-oldest --resolution lowest-direct -e ".[dev]"
+	.venv-oldest/bin/pytest -n auto
+
+system:
+	@sh scripts/system-packages.sh
+
+.venv/.package: pyproject.toml
+	@sh scripts/environment.sh "$(PYTHON)" .venv
+	$(BIN)/python $(PIP) -e .
+	@touch $@
+
+.venv/.tools: pyproject.toml
+	@sh scripts/environment.sh "$(PYTHON)" .venv
+	$(BIN)/python $(PIP) -e ".[dev]"
+	@touch $@ .venv/.package
+
+# Large or compiled helpers stay out of .venv.
+NEEDS_oracle := -e . triton==3.9.0 numpy
+NEEDS_fuzz := -e ".[perf]" atheris
+NEEDS_rival := "tensor-layouts[viz]"
+
+.venv-%/.tools: pyproject.toml
+	@sh scripts/environment.sh "$(PYTHON)" .venv-$*
+	.venv-$*/bin/python $(PIP) $(NEEDS_$*)
+	@touch $@

@@ -1,0 +1,23 @@
+#!/bin/sh
+# Installs the programs that the tests need and the machine lacks.
+set -eu
+. "$(dirname "$0")/apt.sh"
+
+has() { command -v "$1" >/dev/null; }
+
+missing=""
+has pdflatex || missing="$missing texlive-latex-base"
+{ has kpsewhich && kpsewhich tikz.sty >/dev/null; } || missing="$missing texlive-pictures"
+has pdftoppm || missing="$missing poppler-utils"
+has "${LAYOUTVIZ_CHROMIUM:-chromium}" || missing="$missing chromium"
+has git || missing="$missing git"
+
+# shellcheck disable=SC2086
+if [ -n "$missing" ] && ! apt_install $missing; then
+    cat >&2 <<END
+The tests need these, by their Debian names:$missing
+Install them with your package manager: pdflatex with TikZ and beamer (TeX Live, MacTeX or MiKTeX),
+poppler's command-line tools, git, and Chromium (or set LAYOUTVIZ_CHROMIUM to Chrome's path).
+END
+    exit 1
+fi
