@@ -111,10 +111,9 @@ def _measure(pieces: list[_Piece], cells: float, marks: float, lines: int) -> tu
 
 
 def _pieces(memory: Memory, lines: Window, line_bits: int) -> Iterator[_Piece]:
-    size = memory.layout.size("offset")
     for line in lines.firsts:
         first = line * line_bits
-        stop = min(size, -(-(first + line_bits) // memory.bits))
+        stop = -(-(first + line_bits) // memory.bits)
         for offset, length, element in memory.stretches(first // memory.bits, stop):
             start = max(offset * memory.bits - first, 0)
             end = min((offset + length) * memory.bits - first, line_bits)

@@ -17,7 +17,7 @@ from layoutviz.figures.owners import (
     warp_window,
 )
 from layoutviz.figures.plane import Plane, Size, plane_of
-from layoutviz.figures.registers import held_by, register_chips
+from layoutviz.figures.registers import MOST_ELEMENTS, held_by, register_chips
 from layoutviz.figures.wording import element_name
 from layoutviz.layouts.base import Coord, Holder, Layout
 from layoutviz.layouts.linear import unflatten
@@ -28,7 +28,6 @@ from layoutviz.scene.primitives import SMALL
 _WIDEST = 900
 _MOST_LANE_CELLS = 512
 _MOST_SLICES = 4
-_MOST_REGISTERS = 32
 
 
 class Subject(NamedTuple):
@@ -59,7 +58,7 @@ class Subject(NamedTuple):
 def axis_titles(plane: Plane, names: Sequence[str] = ()) -> tuple[str, str]:
     shape = plane.layout.shape
     if plane.wrap:
-        return "", f"{shape[0]} elements" + f", {plane.wrap} a row" * (shape[0] > plane.wrap)
+        return "", counted(shape[0], "element") + f", {plane.wrap} a row" * (shape[0] > plane.wrap)
     rows, columns = names or (f"dim {len(shape) - 2}", f"dim {len(shape) - 1}")
     return f"{rows} = {shape[-2]}", f"{columns} = {shape[-1]}"
 
@@ -191,8 +190,8 @@ def lanes_panel(subject: Subject, name: str = "lanes", heading: str = "Which lan
 def _registers_panel(subject: Subject) -> Panel:
     holders = subject.layout.holders(subject.anchor)
     register = next((holder.register for holder in holders if holder[:3] == subject.focus[:3]), 0)
-    first = register - register % _MOST_REGISTERS
-    elements = held_by(subject.layout, subject.focus._replace(register=first), _MOST_REGISTERS)
+    first = register - register % MOST_ELEMENTS
+    elements = held_by(subject.layout, subject.focus._replace(register=first))
     chips = register_chips(elements, subject.layout.size("register"), 4, "r", first_register=first)
     heading = f"Lane {subject.focus.lane}’s registers"
     return Panel("registers", headed(heading, chips, "The element in each"), [Key(subject.lane_name, MARK)])

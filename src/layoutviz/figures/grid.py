@@ -50,8 +50,8 @@ def tabulate(plane: Plane, rows: Window, columns: Window, show: Callable[[Coord]
     return Table(plane, rows, columns, cells)
 
 
-def fit_label(box: Box, area: Rect, cell: Cell, size: float) -> None:
-    """The cell's first label that fits, level or else turned; nothing where none does."""
+def fit_label(box: Box, area: Rect, cell: Cell, size: float) -> Text | None:
+    """Add the cell's first label that fits, level or else turned; nothing where none does."""
     x, y = area.x + area.width / 2, area.y + area.height / 2
     for label in cell.labels:
         length = text_width(label, size) + 1.5
@@ -59,11 +59,14 @@ def fit_label(box: Box, area: Rect, cell: Cell, size: float) -> None:
             if cell.remark and area.height >= 22 and text_width(cell.remark, TINY) + 3 <= area.width:
                 box.label(x, y + 5, cell.remark, TINY, cell.ink)
                 y -= 4
-            box.label(x, y, label, size, cell.ink)
-            return
-        if length <= area.height and size + 1.5 <= area.width:
-            box.add(Text(baseline(x, size), y, label, size, cell.ink, "centre", turned=True))
-            return
+            text = Text(x, baseline(y, size), label, size, cell.ink, "centre")
+        elif length <= area.height and size + 1.5 <= area.width:
+            text = Text(baseline(x, size), y, label, size, cell.ink, "centre", turned=True)
+        else:
+            continue
+        box.add(text)
+        return text
+    return None
 
 
 class Grid(Box):
@@ -151,22 +154,17 @@ class Grid(Box):
                     x += width
 
     def _mark(self, table: Table, marks: Iterable[tuple[Size, Size]]) -> set[Size]:
-        """Draw the marks, and return the cells in which one lies where the label would."""
+        """Draw the marks, and return the cells in which one lies where the label will."""
         covered = set()
-        reach = table.label_width(1) / 2
+        reach = table.label_width(0, NORMAL) / 2
         for (row, column), size in marks:
             if area := self.area((row, column), size, "mark"):
                 area = area._replace(width=max(area.width, _LEAST_MARK), height=max(area.height, _LEAST_MARK))
                 self.add(area)
                 cell = row - row % table.rows.cell, column - column % table.columns.cell
-                x, y = (
-                    self.columns.at[cell[1]] + self.columns.pitch / 2,
-                    self.rows.at[cell[0]] + self.rows.pitch / 2,
-                )
-                if (
-                    area.x - reach < x < area.x + area.width + reach
-                    and area.y - 3 < y < area.y + area.height + 3
-                ):
+                x = self.columns.at[cell[1]] + self.columns.pitch / 2 - area.x
+                y = self.rows.at[cell[0]] + self.rows.pitch / 2 - area.y
+                if -reach < x < area.width + reach and -8 < y < area.height + 8:
                     covered.add(cell)
         return covered
 
@@ -178,13 +176,16 @@ class Grid(Box):
             if table.label_width(0, size) + 2 <= width and 2 * size <= height + 3
         )
         size = next(roomy, TINY)
-        # One wording for the whole grid: the longest that every cell has room for.
-        choice = (
-            1
-            if len(next(iter(table.cells.values())).labels) > 2 and table.label_width(0, size) > width
-            else 0
-        )
+        # Warps have a long and a short wording; one of them serves the whole grid.
+        short = table.label_width(0, size) > width
         for (row, column), cell in table.cells.items():
-            if cell.labels and (row, column) not in covered:
-                area = Rect(self.columns.at[column], self.rows.at[row], width, height, ())
-                fit_label(self, area, cell._replace(labels=cell.labels[choice:]) if choice else cell, size)
+            area = Rect(self.columns.at[column], self.rows.at[row], width, height, ())
+            if short and len(cell.labels) > 2:
+                cell = cell._replace(labels=cell.labels[1:])
+            if (row, column) not in covered:
+                fit_label(self, area, cell, size)
+            elif text := fit_label(self, area, cell._replace(remark=""), size):
+                left, top, right, bottom = text.bounds()
+                self.add(
+                    Rect(left - 0.7, top, right - left + 1.4, bottom - top - 0.7, cell.colours[:1], layer=2)
+                )

@@ -40,4 +40,5 @@ def lane_blocks(table: Table, lane: Holder, block: Size) -> list[Size]:
         (row, column) for row, at in starts if at for column in by_remainder.get(own ^ remainder(at), ())
     )
     blocks = list(islice(found, _MOST_MARKS + 1))
-    return [at for at in blocks if plane.coord(*at)] if len(blocks) <= _MOST_MARKS else []
+    hides_the_warps = 2 * len(blocks) >= len(rows) * len(columns)
+    return [] if len(blocks) > _MOST_MARKS or hides_the_warps else [at for at in blocks if plane.coord(*at)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from layoutviz.errors import counted
 from layoutviz.figures.axes import Window, window
 from layoutviz.figures.grid import Cell, Table, tabulate
 from layoutviz.figures.plane import Plane, Size
@@ -52,7 +53,10 @@ def warp_table(plane: Plane, rows: Window, columns: Window, tile: Size | None = 
 def warp_keys(*tables: Table) -> list[Key]:
     layout = tables[0].plane.layout
     count = layout.size("warp")
-    keys = [Key(named("warp", range(first, count, HUES)), (hue(first),)) for first in range(min(count, HUES))]
+    groups = [range(first, count, HUES) for first in range(min(count, HUES))]
+    keys = [
+        Key(f"warp {group[0]}" if count <= 8 else f"w{compact(group)}", (hue(group[0]),)) for group in groups
+    ]
     cells = [cell for table in tables for cell in table.cells.values()]
     if any(cell.remark for cell in cells):
         keys.append(Key("paler: a repeat of the CTA tile", (pale(0),)))
@@ -87,7 +91,12 @@ class LaneColours(NamedTuple):
         if self.warp is None:
             keys = [Key(named("lane", group), (self.of(group[0]),)) for group in groups]
         else:
-            keys = [Key(f"shades in the enlargement: groups of {self.group} lanes", (self.of(self.group),))]
+            keys = [
+                Key(
+                    f"shades in the enlargement: groups of {counted(self.group, 'lane')}",
+                    (self.of(self.group),),
+                )
+            ]
         cells = [cell for table in tables for cell in table.cells.values()]
         if _ELSEWHERE in cells:
             keys.append(Key("in another warp", _BLANK))

@@ -15,7 +15,7 @@ from layoutviz.figures.owners import (
     warp_window,
 )
 from layoutviz.figures.plane import Plane
-from layoutviz.figures.registers import MOST_ELEMENTS, held_by, register_chips
+from layoutviz.figures.registers import held_by, register_chips
 from layoutviz.hardware.fragments import Fragment
 from layoutviz.layouts.base import Holder
 from layoutviz.scene.box import Box, column
@@ -174,7 +174,7 @@ def fragment_registers(
     def chips(per_row: int) -> Box:
         boxes = [
             register_chips(
-                held_by(fragment.layout, Holder(lane=lane), MOST_ELEMENTS),
+                held_by(fragment.layout, Holder(lane=lane)),
                 fragment.layout.size("register"),
                 per_row,
                 prefix,

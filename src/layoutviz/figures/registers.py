@@ -10,7 +10,7 @@ from layoutviz.scene.box import Box
 from layoutviz.scene.primitives import SMALL, TINY, Line, Rect, Text
 from layoutviz.scene.text import text_width
 
-MOST_ELEMENTS = 64
+MOST_ELEMENTS = 32
 _CHIP_HEIGHT, _ROW_PITCH, _NAME_WIDTH = 11.0, 24.0, 11.0
 
 

@@ -29,9 +29,9 @@ def compact(numbers: Iterable[int]) -> str:
 
 
 def label_choices(numbers: Sequence[int], prefix: str = "") -> tuple[str, ...]:
-    """The whole set, then the first with a plus for cells too small for it."""
+    """The whole set, then only the first, for cells too small for it."""
     whole = prefix + compact(numbers).replace(",", f", {prefix[-1:]}" if len(numbers) == 2 else ",")
-    return (whole,) if len(numbers) == 1 else (whole, f"{prefix}{min(numbers)}+")
+    return (whole,) if len(numbers) == 1 else (whole, f"{prefix}{min(numbers)},..")
 
 
 def named(noun: str, numbers: Iterable[int]) -> str:
