@@ -48,14 +48,20 @@ class NvmmaShared(NamedTuple):
         self._check()
         rank = self.rank or len(shape)
         check_rank(self.family, rank, shape)
+        if self.swizzle_bytes and rank == 1:
+            raise LayoutError("A swizzle needs 2 or more dimensions, not 1. Use swizzlingByteWidth = 0.")
         part = cta_part(shape, self.cga)
         box = [min(size, _LARGEST_BOX_SIDE) for size in part]
         tiling = Tiling(rank)
         if self.swizzle_bytes:
             tiling.arrange({"offset": self._swizzled_box(box, part)})
+        elif self.transposed:
+            # Column-major in two dimensions. In more, Triton takes each size from two dimensions further on.
+            sizes = [box[(dim + 2) % rank] for dim in range(rank)]
+            tiling.spread("offset", sizes, [(dim - 1) % rank for dim in row_major(rank)])
         else:
-            tiling.spread("offset", box, range(rank) if self.transposed else row_major(rank))
-        tiling.fit(shape, range(rank), self.cga)
+            tiling.spread("offset", box, row_major(rank))
+        tiling.fit(shape, range(rank) if self.swizzle_bytes else row_major(rank), self.cga)
         return LinearLayout(shape, tiling.inputs, order=range(rank) if self.transposed else None)
 
     @property

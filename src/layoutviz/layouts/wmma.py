@@ -23,8 +23,9 @@ from layoutviz.limits import MAX_WARPS
 _INSTRUCTIONS = {
     1: ((16, 16, 16),),
     2: ((16, 16, 16), (16, 16, 32)),
-    3: ((16, 16, 4), (16, 16, 32), (16, 16, 64), (16, 16, 128), (32, 16, 128)),
+    3: ((16, 16, 4), (16, 16, 32), (16, 16, 64), (16, 16, 128), (32, 16, 64), (32, 16, 128)),
 }
+_K_WIDTHS = {1: (8, 16), 2: (4, 8, 16)}  # version 3 takes any
 
 
 class Wmma(NamedTuple):
@@ -60,6 +61,7 @@ class Wmma(NamedTuple):
 
     def operand_tiling(self, k_dim: int, k_width: int, shape: Sequence[int]) -> tuple[Tiling, Coord]:
         rank = len(self.layout(shape).shape)
+        check_one_of("kWidth", k_width, _K_WIDTHS.get(self.version, [k_width]))
         other = 2 * rank - 3 - k_dim
         tiling = Tiling(rank)
         tiling.repeat("register", k_dim, k_width)

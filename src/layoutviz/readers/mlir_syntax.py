@@ -1,6 +1,7 @@
 """The grammar of MLIR's attributes and shaped types, as far as layouts use it."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from layoutviz.errors import did_you_mean, shortened
@@ -39,6 +40,7 @@ def _sizes(text: str) -> Coord:
     return tuple(map(int, re.findall(r"[0-9]+", text)))
 
 
+@cache
 def angle_brackets() -> str:
     """A pattern for text in which `<` and `>` pair up. The bound on levels keeps a search linear."""
     return r"[^<>]*(?:<" * MAX_NESTING + r"[^<>]*" + r">[^<>]*)*" * MAX_NESTING

@@ -15,8 +15,9 @@ from layoutviz.readers.parsed import ParsedLayout
 from layoutviz.readers.scanner import Scanner, Source, blanked
 
 _MLIR = r"#\w+\.\w+\s*[<{]|\b(?:tensor|memdesc)\s*<|\w<\s*[{\[]|<[0-9]+x|\A\s*#[\w.]+\s*(?:=|\Z)"
+_GLUON = r"[A-Za-z]Layout(?:\.\w{1,30})? ?\("
 _CUTE = (
-    r"\A\s*(?:\w+\s*[:=]\s*)?[(\s]*(?:_?-?[0-9]|(?:cute::)?(?:Sw|S|Swizzle|Layout|ComposedLayout)\s*<"
+    r"(?:\w+\s*[:=])?[(\s]*(?:_?-?[0-9]|(?:cute::)?(?:Sw|S|Swizzle|Layout|ComposedLayout)\s*<"
     r"|Swizzle\s*\(|SW_[0-9]|\w*ptr\[)"
 )
 _PYTHON_COMMENT = r"#(?![\w.]+\s*[<=,>}{]|[\w.]+\s*\Z)[^\n]*"
@@ -49,8 +50,9 @@ def read_layout(source: object, shape: Sequence[int] | None = None, *, tv: bool 
         source = source_of_object(source)
     text = source_text(source)
     code = blanked(_PYTHON_COMMENT, text.text)
-    is_mlir = re.search(_MLIR, code) and not re.search(r"[a-z]Layout\(", code)
-    if not is_mlir and re.match(_CUTE, code):
+    is_gluon = re.search(_GLUON, code)
+    is_mlir = not is_gluon and re.search(_MLIR, code)
+    if not is_gluon and not is_mlir and re.match(_CUTE, code.lstrip()):
         from layoutviz.readers.cute import read_cute
 
         return read_cute(text._replace(text=code), shape, tv)

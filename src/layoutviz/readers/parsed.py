@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from layoutviz.errors import LayoutError, counted, times
@@ -32,6 +33,7 @@ class ParsedLayout(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+@lru_cache(maxsize=64)
 def bits_of(name: str | None) -> int | None:
     with suppress(LayoutError):
         return dtype(name).bits if name else None

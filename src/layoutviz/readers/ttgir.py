@@ -1,5 +1,6 @@
 """Whole kernels from TTGIR: a file, text, a folder such as Triton's cache, or a compiled kernel."""
 
+import gc
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -24,21 +25,24 @@ def read_kernels(source: object) -> list[Kernel]:
     if isinstance(source, str) and "\n" not in source and "<" not in source:
         source = Path(source)
     if isinstance(source, os.PathLike) and str(source) != "-" and os.path.isdir(source):
-        return _read_folder(Path(os.fsdecode(source)))
-    if not isinstance(source, str | os.PathLike):
-        stages = getattr(source, "asm", None)
-        stage = stages.get("ttgir") if isinstance(stages, Mapping) else None
-        if not isinstance(stage, str):
-            raise LayoutError(
-                f"Cannot read IR from a value of type {type(source).__name__}. "
-                "Give a .ttgir file, a folder, the text, or a compiled kernel that has asm['ttgir']."
-            )
-        source = stage
-    text = source_text(source)
-    kernels = _read(text)
+        origin, kernels = os.fsdecode(source), _read_folder(Path(os.fsdecode(source)))
+    else:
+        text = source_text(source if isinstance(source, str | os.PathLike) else _compiled_text(source))
+        origin, kernels = text.origin or "The text", _read(text)
     if not any(kernel.layouts for kernel in kernels):
-        raise LayoutError(f"{text.origin or 'The text'} has no tensor with a layout. Give TTGIR: {_WHERE}")
+        raise LayoutError(f"{origin} has no tensor with a layout. Give a .ttgir file. {_WHERE}")
     return kernels
+
+
+def _compiled_text(kernel: object) -> str:
+    stages = getattr(kernel, "asm", None)
+    text = stages.get("ttgir") if isinstance(stages, Mapping) else None
+    if not isinstance(text, str):
+        raise LayoutError(
+            f"Cannot read IR from a value of type {type(kernel).__name__}. "
+            "Give a .ttgir file, a folder, the text, or a compiled kernel that has asm['ttgir']."
+        )
+    return text
 
 
 def _read_folder(folder: Path) -> list[Kernel]:
@@ -59,7 +63,13 @@ def _read(source: Source) -> list[Kernel]:
             "Split it into smaller files."
         )
     catalogue = Catalogue(source)
-    return [kernel for part in _modules(source) for kernel in _kernels(source, catalogue, *part)]
+    collecting = gc.isenabled()
+    gc.disable()  # it would walk the growing list of operations again and again, and find nothing
+    try:
+        return [kernel for part in _modules(source) for kernel in _kernels(source, catalogue, *part)]
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _modules(source: Source) -> Iterator[tuple[Aliases, list[Statement]]]:

@@ -9,7 +9,7 @@ from layoutviz.readers.kernel import KernelLayout, Op, Value
 from layoutviz.readers.scanner import Source
 from layoutviz.readers.ttgir_aliases import Aliases
 from layoutviz.readers.ttgir_layouts import Catalogue, LayoutTable
-from layoutviz.readers.ttgir_syntax import MARK, VALUE, Statement, parts, signature
+from layoutviz.readers.ttgir_syntax import MARK, VALUE, Statement, Types, parts, signature
 
 Typed = tuple[KernelLayout | None, str | None]
 
@@ -75,13 +75,14 @@ class KernelReader:
     def _operation(self, statement: Statement, skeleton: str, source: str | None, opens: bool) -> None:
         name = statement.name
         is_function = name.endswith(".func")
-        text, before, after = ("", [], None) if is_function else signature(skeleton)
+        text, before, after = ("", (), None) if is_function else signature(skeleton)
         carried = _CARRIED.findall(text) if name in _LOOPS else []
         uses = _USE.findall(_CARRIED.sub(r"\2", text) if carried else text)
-        printed = chain(map(self._typed, before) if after is not None else (), repeat(_UNTYPED))
-        operands = tuple(
-            self._visible.get(use) or Value(use, *typed) for use, typed in zip(uses, printed, strict=False)
-        )
+        operands = tuple(filter(None, map(self._visible.get, uses)))
+        if len(operands) < len(uses):  # pasted without their definitions: take the types as printed
+            printed = chain(map(self._typed, before) if after is not None else (), repeat(_UNTYPED))
+            pairs = zip(uses, printed, strict=False)
+            operands = tuple(self._visible.get(use) or Value(use, *typed) for use, typed in pairs)
         depth = self._open[-1].loop_depth if self._open else 0
         types = self._result_types(statement, before, after)
         self.ops.append(Op(name, statement.line, source, (), operands, text.replace(MARK, "#"), depth))
@@ -101,7 +102,7 @@ class KernelReader:
             self._yield(name, operands)
         self._finish(statement, len(self.ops) - 1, types, source)
 
-    def _result_types(self, statement: Statement, before: list[str], after: list[str] | None) -> list[Typed]:
+    def _result_types(self, statement: Statement, before: Types, after: Types | None) -> list[Typed]:
         """Triton's own syntax prints only the types that cannot be inferred."""
         name = statement.name
         if not statement.results or name.endswith("_to_local") or "tc_gen5" in name or "tmem_store" in name:
@@ -133,7 +134,7 @@ class KernelReader:
         if ":" in statement.results or "," in statement.results:
             names = []
             for name, count in re.findall(rf"({VALUE})(?::([0-9]+))?", statement.results):
-                most = min(int(count or 1), max(len(types), 4))
+                most = min(int(count or 1), max(len(types) - len(names), 4))
                 names += [f"{name}#{number}" for number in range(most)] if count else [name]
         results = tuple(map(self._define, names, chain(types, repeat(_UNTYPED))))
         name, line, _, _, operands, text, depth = self.ops[index]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from layoutviz.readers.mlir_syntax import COMMENT, TYPE_HEAD, angle_brackets
@@ -14,10 +14,12 @@ MARK = "\0"
 _RESULT = rf"{VALUE}(?::[0-9]{{1,4}})?"
 _START = (
     rf"(?m)^[ \t]*(?:(?P<alias>[#!][\w$]+)[ \t]*=|(?P<close>\}})(?!>)|(?P<block>\^)"
-    rf"|(?:(?P<results>{_RESULT}(?:,\s*{_RESULT})*)[ \t]*=\s*)?"
+    rf"|(?:(?P<results>{_RESULT}(?:,[ \t]*{_RESULT})*)[ \t]*=\s*)?"
     r"\"?(?P<name>[a-z_]\w*\.[\w.]+(?![\w.]|-\w+\"|\"?\s*=)|(?:module|default|partition[0-9]+|return)\b)\"?)"
 )
 _OLD_PREFIXES = {"triton_gpu": "ttg", "triton_nvidia_gpu": "ttng", "amdgpu": "amdg", "builtin": ""}
+
+Types = tuple[str, ...]
 
 
 class Statement(NamedTuple):
@@ -49,12 +51,14 @@ def statements(text: str) -> Iterator[Statement]:
         following = next(starts, None)
         line += text.count("\n", counted, found.start())
         counted = found.start()
-        name = found["alias"] or found["close"] or found["block"] or _current_name(found["name"])
+        alias, close, block, results, operation = found.groups()
+        name = alias or close or block or _current_name(operation)
         rest = text[found.end() : following.start() if following else len(text)]
-        yield Statement(name, found["results"] or "", rest.strip(), line, found.end())
+        yield Statement(name, results or "", rest.strip(), line, found.end())
         found = following
 
 
+@lru_cache(maxsize=512)
 def _current_name(name: str) -> str:
     prefix, _, rest = name.partition(".")
     return f"{_OLD_PREFIXES[prefix]}.{rest}".lstrip(".") if prefix in _OLD_PREFIXES else name
@@ -75,22 +79,26 @@ def parts(text: str) -> Parts:
             text, location = before, inside[:-1]
     pieces = _type_pattern().split(text) if "<" in text else [text]
     types = pieces[1::2]
-    pieces[1::2] = [f"{MARK}{index}" for index in range(len(types))]
+    for index in range(len(types)):
+        pieces[2 * index + 1] = f"{MARK}{index}"
     return Parts("".join(pieces).strip(), types, location, opens)
 
 
-def signature(skeleton: str) -> tuple[str, list[str], list[str] | None]:
+def signature(skeleton: str) -> tuple[str, Types, Types | None]:
     """What stands before the types, the types before an arrow, and those after it if there is one."""
     bare = skeleton
     if '"' in bare or "{" in bare or "loc(" in bare:
         bare = re.sub(r'"[^"\n]*"|\{[^{}]*\}|\bloc\([^()]*\)', lambda found: " " * len(found[0]), bare)
-    end = min(bare.find(":") % (len(bare) + 1), bare.find("->") % (len(bare) + 1))
-    before, arrow, after = bare[end:].replace(" to ", " -> ").rpartition("->")
-    if not arrow:
-        return skeleton[:end].rstrip(" {"), _types(after), None
-    return skeleton[:end].rstrip(" {"), _types(before), _types(after.partition(":")[0])
+    end = len(bare.partition(":")[0].partition("->")[0])
+    return skeleton[:end].rstrip(" {"), *_around_arrow(bare[end:])
 
 
-def _types(text: str) -> list[str]:
-    found = re.findall(rf"[!\w.<]*{MARK}[0-9]+|!?[a-z][\w.]*(?:<[^<>]*(?:<[^<>]*>[^<>]*)?>)?", text[:100_000])
-    return [item for item in found if item not in ("attributes", "else", "do")]
+@lru_cache(maxsize=512)
+def _around_arrow(text: str) -> tuple[Types, Types | None]:
+    before, arrow, after = text.replace(" to ", " -> ").rpartition("->")
+    return (_types(before), _types(after.partition(":")[0])) if arrow else (_types(after), None)
+
+
+def _types(text: str) -> Types:
+    found = re.findall(rf"[!\w.<]{{0,40}}{MARK}[0-9]+|!?[a-z][\w.]*(?:<[^<>]*(?:<[^<>]*>[^<>]*)?>)?", text)
+    return tuple(item for item in found if item not in ("attributes", "else", "do"))
