@@ -63,8 +63,11 @@ def bank_panel(
     grid = Box()
     grid.cover(0, 0, width, lines.length)
     for line, first_bit, bits, cell in pieces:
-        grid.add(rect := area(line, first_bit, bits, cell.colours))
-        if labelled and not any(at == line and -mark_bits < start - first_bit < bits for at, start in marked):
+        grid.add_within(rect := area(line, first_bit, bits, cell.colours))
+        hidden = line in needed and any(
+            at == line and -mark_bits < start - first_bit < bits for at, start in marked
+        )
+        if labelled and not hidden:
             fit_label(grid, rect, cell, TINY)
     for run in lines.runs:
         shown = (

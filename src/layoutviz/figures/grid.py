@@ -51,7 +51,7 @@ def tabulate(plane: Plane, rows: Window, columns: Window, show: Callable[[Coord]
 
 
 def fit_label(box: Box, area: Rect, cell: Cell, size: float) -> Text | None:
-    """Add the cell's first label that fits, level or else turned; nothing where none does."""
+    """Add the cell's first label that fits, level or else turned, to a box that covers `area`."""
     x, y = area.x + area.width / 2, area.y + area.height / 2
     for label in cell.labels:
         length = text_width(label, size) + 1.5
@@ -64,7 +64,7 @@ def fit_label(box: Box, area: Rect, cell: Cell, size: float) -> Text | None:
             text = Text(baseline(x, size), y, label, size, cell.ink, "centre", turned=True)
         else:
             continue
-        box.add(text)
+        box.add_within(text)
         return text
     return None
 

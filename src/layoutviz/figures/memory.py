@@ -12,7 +12,7 @@ from layoutviz.scene.page import Key
 from layoutviz.scene.theme import pale
 
 ACTIVE = ("active",)
-_COLOURS = 8
+_COLOURS = tuple((pale(index),) for index in range(8))
 _WIDEST_VECTOR_BITS = 128
 
 
@@ -47,7 +47,7 @@ class Memory(NamedTuple):
     axis_names: Sequence[str] = ()
 
     def colours(self, coord: Coord) -> tuple[str, ...]:
-        return (pale(coord[self.dim] // self.vector % _COLOURS),)
+        return _COLOURS[coord[self.dim] // self.vector % len(_COLOURS)]
 
     @property
     def key(self) -> Key:

@@ -1,6 +1,7 @@
 """A group's primitives sorted into runs that share a style, which every back end writes in one go."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import lru_cache
 from math import sqrt
 from typing import NamedTuple, TypeVar
 
@@ -62,6 +63,7 @@ def stripes(rects: list[Rect]) -> list[Stripes]:
     ]
 
 
+@lru_cache(maxsize=4096)  # the cells of a grid share their coordinates
 def number(value: float) -> str:
     """A length as short text, to a hundredth of a point."""
     return f"{round(value, 2) + 0.0:g}"

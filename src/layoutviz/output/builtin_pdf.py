@@ -13,7 +13,7 @@ from reportlab.pdfgen.pathobject import PDFPathObject
 
 from layoutviz.output import batches
 from layoutviz.output.glyphs import missing_glyph
-from layoutviz.scene.primitives import Group, Line, Rect, Scene, Text
+from layoutviz.scene.primitives import LEAD, Group, Line, Rect, Scene, Text
 from layoutviz.scene.text import printable
 from layoutviz.scene.theme import STROKES, palette
 
@@ -97,7 +97,7 @@ def _texts(canvas: Canvas, texts: list[Text]) -> None:
                 raise missing_glyph(char, text.text, "The built-in PDF writer")
         natural = font.stringWidth(content, size)
         squeeze = min(1.0, text.width / natural) if natural else 1.0
-        lead = text.lead * natural * squeeze / text.width if natural else 0.0
+        lead = natural * squeeze * LEAD[text.align]
         if text.turned:
             writer.setTextTransform(0, squeeze, -1, 0, text.x, -text.y - lead)
         else:

@@ -4,17 +4,20 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from layoutviz.errors import RenderError
 from layoutviz.files import reason, write_whole
+from layoutviz.output.templates import template_text
 from layoutviz.output.tex_format import preloaded_format
 from layoutviz.output.tex_process import JOB, run_tex, transcript
 
 INSTALL_TEX = "Install TeX with TikZ (on Debian or Ubuntu: apt install texlive-latex-base texlive-pictures)"
 
-_BEGIN = "\\begin{document}"
+_AWAIT_BODY = "\\scrollmode\\read-1 to\\lvGo\\batchmode\\input{body}\n"
 _MISSING = re.compile(r"File `([^']+\.(?:sty|cls|tex|def))' not found|can't find the format file `([^']+)'")
 
 
@@ -27,7 +30,11 @@ def find_pdflatex() -> str | None:
     return program and os.path.abspath(program)
 
 
-def typeset(program: str, document: str, *, own_templates: bool, log: Path | None) -> bytes:
+def typeset(
+    program: str, make_document: Callable[[], str], *, own_templates: bool, log: Path | None
+) -> bytes:
+    """The document is made while TeX starts."""
+    document = cache(make_document)
     try:
         with tempfile.TemporaryDirectory(prefix="layoutviz-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
@@ -35,7 +42,7 @@ def typeset(program: str, document: str, *, own_templates: bool, log: Path | Non
             # A user's preamble may do what a format cannot hold, such as opening files.
             if own_templates and _typeset_preloaded(program, document, folder) and pdf.is_file():
                 return pdf.read_bytes()
-            if run_tex(program, document, folder) and pdf.is_file() and pdf.stat().st_size:
+            if run_tex(program, document(), folder) and pdf.is_file() and pdf.stat().st_size:
                 return pdf.read_bytes()
             raise _failure(transcript(folder), own_templates, log)
     except OSError as error:
@@ -44,10 +51,16 @@ def typeset(program: str, document: str, *, own_templates: bool, log: Path | Non
         ) from None
 
 
-def _typeset_preloaded(program: str, document: str, folder: Path) -> bool:
-    preamble, begin, body = document.partition(_BEGIN)
-    format_file = preloaded_format(program, preamble, folder)
-    return format_file is not None and run_tex(program, begin + body, folder, [f"-fmt={format_file}"])
+def _typeset_preloaded(program: str, document: Callable[[], str], folder: Path) -> bool:
+    preamble = template_text("preamble.tex", None)
+
+    def write_body() -> None:
+        (folder / "body.tex").write_text(document().removeprefix(preamble), encoding="utf-8")
+
+    format_file = preloaded_format(program, preamble, folder, meanwhile=document)
+    return format_file is not None and run_tex(
+        program, _AWAIT_BODY, folder, [f"-fmt={format_file}"], write_body
+    )
 
 
 def _failure(text: str, own_templates: bool, log: Path | None) -> RenderError:

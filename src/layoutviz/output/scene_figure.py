@@ -1,6 +1,6 @@
 """A drawing as a Figure: picks the back end for each format, and imports only that one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from layoutviz.drawing import Drawing
@@ -25,10 +25,14 @@ class SceneFigure(Figure):
     def panels(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(panel.name for page in self._pages for panel in page.panels))
 
+    def _wanted_pages(self) -> list[Page]:
+        only = self._look.panels
+        return [page for page in self._pages if not only or any(panel.name in only for panel in page.panels)]
+
     def scenes(self, most: int | None = None) -> list[Scene]:
         """A scene for each page that has a wanted panel. Another title replaces the first page's."""
         title, only = self._look.title, self._look.panels
-        pages = [page for page in self._pages if not only or any(panel.name in only for panel in page.panels)]
+        pages = self._wanted_pages()
         if most is not None and len(pages) > most:
             self._note(f"This format holds the first of {len(pages)} pages. Use .pdf or .html for all.")
         return [
@@ -38,13 +42,13 @@ class SceneFigure(Figure):
 
     def _render(self, format: str, options: RenderOptions) -> bytes:
         if format == "pdf":
-            return self._pdf(self.scenes(), options)
+            return self._pdf(self.scenes, options)
         if format == "png":
             from layoutviz.output.png import check_pixels, png
 
             scenes = self.scenes(1)
             check_pixels(scenes[0], options.dpi)
-            return png(self._pdf(scenes, options), options.dpi)
+            return png(self._pdf(lambda: scenes, options), options.dpi)
         return self._text(format, options).encode(errors="replace")
 
     def _text(self, format: str, options: RenderOptions) -> str:
@@ -57,22 +61,35 @@ class SceneFigure(Figure):
             from layoutviz.output.json_export import json_export
 
             return json_export(self.drawing)
+        if format == "html":
+            from layoutviz.output.html import html
+
+            return html(self.drawing, self._wanted_pages(), self.scenes(), self._look, options.templates)
+        if format == "txt":
+            from layoutviz.output.txt import txt
+
+            if self._look.panels:
+                self._note("--panels has no effect on txt, which has a grid for each layout.")
+            return txt(self.drawing, self._look.title, options.colour)
         from layoutviz.output import tikz
 
         if format == "tikz":
             return tikz.fragment(self.scenes(1)[0], theme, options.templates)
         return tikz.document(self.scenes(), theme, options.templates)
 
-    def _pdf(self, scenes: list[Scene], options: RenderOptions) -> bytes:
+    def _pdf(self, scenes: Callable[[], list[Scene]], options: RenderOptions) -> bytes:
         if options.engine != "builtin":
             from layoutviz.output import pdflatex, tikz
 
             try:
                 if (program := pdflatex.find_pdflatex()) is None:
                     raise pdflatex.IncompleteTeXError(f"pdflatex is not on the PATH. {pdflatex.INSTALL_TEX}")
-                document = tikz.document(scenes, self._look.theme, options.templates)
-                own_templates = options.templates is None
-                return pdflatex.typeset(program, document, own_templates=own_templates, log=options.log)
+                return pdflatex.typeset(
+                    program,
+                    lambda: tikz.document(scenes(), self._look.theme, options.templates),
+                    own_templates=options.templates is None,
+                    log=options.log,
+                )
             except pdflatex.IncompleteTeXError as problem:
                 if options.engine == "pdflatex":
                     raise RenderError(f"{problem}, or use --engine builtin.") from None
@@ -81,4 +98,4 @@ class SceneFigure(Figure):
 
         if options.templates is not None:
             self._note("--templates has no effect on the built-in PDF writer.")
-        return builtin_pdf(scenes, self._look.theme)
+        return builtin_pdf(scenes(), self._look.theme)

@@ -1,10 +1,11 @@
 """A scene as SVG. It has no style sheet, and its ids follow from its content, so figures can share a page."""
 
+from functools import lru_cache
 from zlib import crc32
 
 from layoutviz.output import batches
 from layoutviz.output.batches import number
-from layoutviz.scene.primitives import Group, Line, Rect, Scene, Text
+from layoutviz.scene.primitives import LEAD, Group, Line, Rect, Scene, Text
 from layoutviz.scene.text import printable
 from layoutviz.scene.theme import STROKES, palette
 
@@ -77,10 +78,13 @@ def _stripes(stripe: batches.Stripes, colours: dict[str, str]) -> str:
 
 
 def _text(text: Text) -> str:
-    x, y = number(text.x), number(text.y)
-    extras = f' transform="rotate(-90 {x} {y})"' if text.turned else ""
-    if "  " in text.text:
-        extras += ' xml:space="preserve"'
-    if len(text.text) > 1:
-        extras += f' textLength="{number(text.width)}" lengthAdjust="spacingAndGlyphs"'
-    return f'<text x="{number(text.x - text.lead)}" y="{y}"{extras}>{escape(text.text)}</text>'
+    width, y = text.width, number(text.y)
+    turn = f' transform="rotate(-90 {number(text.x)} {y})"' if text.turned else ""
+    return f'<text x="{number(text.x - width * LEAD[text.align])}" y="{y}"{turn}{_content(text.text, width)}'
+
+
+@lru_cache(maxsize=4096)
+def _content(text: str, width: float) -> str:
+    spaces = ' xml:space="preserve"' * ("  " in text)
+    length = f' textLength="{number(width)}" lengthAdjust="spacingAndGlyphs"' * (len(text) > 1)
+    return f"{spaces}{length}>{escape(text)}</text>"

@@ -5,6 +5,7 @@ The cache only ever saves time: an entry that is stale, damaged or cannot be wri
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
@@ -24,7 +25,9 @@ def cache_folder() -> Path:
     return Path(os.path.expanduser(base), "layoutviz").absolute()
 
 
-def preloaded_format(program: str, preamble: str, scratch: Path) -> Path | None:
+def preloaded_format(
+    program: str, preamble: str, scratch: Path, meanwhile: Callable[[], object]
+) -> Path | None:
     """The format for this TeX and preamble, made in `scratch` if need be; None where there is none."""
     settings = sorted(item for item in os.environ.items() if item[0].startswith("TEX"))
     identity = ascii((os.path.realpath(program), settings, preamble))
@@ -40,7 +43,7 @@ def preloaded_format(program: str, preamble: str, scratch: Path) -> Path | None:
         return None
     if not os.access(path.parent, os.W_OK):
         return None
-    if not run_tex(program, preamble + "\\dump\n", scratch, ["-ini", "-recorder", "&pdflatex"]):
+    if not run_tex(program, preamble + "\\dump\n", scratch, ["-ini", "-recorder", "&pdflatex"], meanwhile):
         return None
     try:
         _store(path, identity, scratch, program)

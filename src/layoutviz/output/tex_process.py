@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,8 +33,17 @@ def time_limit() -> float:
     return DEFAULT_SECONDS
 
 
-def run_tex(program: str, source: str, folder: Path, options: Sequence[str] = ()) -> bool:
-    """Typeset `source` as JOB in `folder`; true if TeX succeeded."""
+def run_tex(
+    program: str,
+    source: str,
+    folder: Path,
+    options: Sequence[str] = (),
+    meanwhile: Callable[[], object] = tuple,
+) -> bool:
+    """Typeset `source` as JOB in `folder`; true if TeX succeeded.
+
+    `meanwhile` is called while TeX starts. Then TeX gets a line on its input, which it may wait for.
+    """
     (folder / f"{JOB}.tex").write_text(source, encoding="utf-8")
     command = [
         program,
@@ -51,7 +60,7 @@ def run_tex(program: str, source: str, folder: Path, options: Sequence[str] = ()
                 command,
                 cwd=folder,
                 env=environment,
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 stdout=terminal,
                 stderr=terminal,
                 start_new_session=True,
@@ -67,13 +76,14 @@ def run_tex(program: str, source: str, folder: Path, options: Sequence[str] = ()
     # A timer, because wait(timeout) polls and would add up to 50 ms to every figure.
     timer = threading.Timer(time_limit(), expire)
     try:
+        meanwhile()
         timer.start()
-        process.wait()
+        process.communicate(b"go\n")
     finally:
         timer.cancel()
         if process.returncode is None:
             _kill(process)
-            process.wait()
+            process.communicate()
     if expired.is_set():
         raise RenderError(
             f"pdflatex did not finish within the time limit of {time_limit():g} s and was stopped. "

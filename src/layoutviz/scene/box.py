@@ -51,6 +51,10 @@ class Box:
         else:
             self.cover(item.x, item.y, item.x + item.width, item.y + item.height)
 
+    def add_within(self, item: Item) -> None:
+        """Add what is known to lie inside the box, sparing the measuring."""
+        self._items.append(item)
+
     def frame(self, x: float, y: float, width: float, height: float, stroke: str = "outline") -> None:
         self.add(Line(x, y, width, height, stroke, closed=True))
 
@@ -85,8 +89,8 @@ class Box:
             Region: group.regions,
         }
         for item in self._items:
-            moved = (item.x + x, item.y + y, *item[2:])
-            lists[type(item)].append(tuple.__new__(type(item), moved))  # far quicker than _replace
+            kind = type(item)
+            lists[kind].append(tuple.__new__(kind, (item[0] + x, item[1] + y) + item[2:]))  # _replace is slow
         for child, dx, dy in self._children:
             child._flatten(x + dx, y + dy, group, groups)
 

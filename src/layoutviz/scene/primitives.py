@@ -6,6 +6,9 @@ from layoutviz.scene.text import ASCENT, DESCENT, text_width
 
 Align = Literal["left", "centre", "right"]
 
+#: The share of a text's width that lies before its anchor.
+LEAD = {"left": 0.0, "centre": 0.5, "right": 1.0}
+
 # The type scale. Back ends with wider fonts shrink text by up to 15%, which leaves TINY above 5 pt.
 TINY, SMALL, NORMAL, HEADING, TITLE = 6.0, 7.0, 8.0, 9.0, 13.0
 
@@ -43,17 +46,13 @@ class Text(NamedTuple):
     def width(self) -> float:
         return text_width(self.text, self.size, self.bold)
 
-    @property
-    def lead(self) -> float:
-        """How far before its anchor the text starts."""
-        return self.width * {"left": 0, "centre": 0.5, "right": 1}[self.align]
-
     def bounds(self) -> tuple[float, float, float, float]:
         """Left, top, right and bottom."""
-        above, below = ASCENT * self.size, DESCENT * self.size
+        above, below, width = ASCENT * self.size, DESCENT * self.size, self.width
+        lead = width * LEAD[self.align]
         if self.turned:
-            return self.x - above, self.y + self.lead - self.width, self.x + below, self.y + self.lead
-        return self.x - self.lead, self.y - above, self.x - self.lead + self.width, self.y + below
+            return self.x - above, self.y + lead - width, self.x + below, self.y + lead
+        return self.x - lead, self.y - above, self.x - lead + width, self.y + below
 
 
 class Region(NamedTuple):

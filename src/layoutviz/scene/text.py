@@ -35,14 +35,10 @@ def _char_width(char: str, bold: bool) -> float:
     return _WIDTHS[bold].get(base, _WIDEST_LOWER_CASE if char.islower() else _WIDEST_OTHER)
 
 
-@lru_cache(maxsize=8192)
-def _ems(text: str, bold: bool) -> float:
-    widths = _WIDTHS[bold]
-    return sum(widths.get(char) or _char_width(char, bold) for char in text)
-
-
+@lru_cache(maxsize=16384)
 def text_width(text: str, size: float, bold: bool = False) -> float:
-    return _ems(text, bold) * size
+    widths = _WIDTHS[bold]
+    return size * sum(widths.get(char) or _char_width(char, bold) for char in text)
 
 
 def printable(text: str) -> str:
