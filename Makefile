@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check
+# pip does this for a wheel, but not for a checkout; it halves the start-up.
+COMPILE := $(BIN)/python -m compileall -q src
 FUZZ_SECONDS ?= 180
 
 .PHONY: demo test lint docs gallery bench oracle fuzz oldest system
@@ -24,6 +26,7 @@ gallery: .venv/.tools
 	$(BIN)/python gallery/regenerate.py
 
 bench: system .venv/.tools .venv-rival/.tools
+	@$(COMPILE)
 	$(BIN)/python -m benchmarks --rival .venv-rival/bin/python
 
 oracle: .venv-oracle/.tools
@@ -45,11 +48,13 @@ system:
 .venv/.package: pyproject.toml
 	@sh scripts/environment.sh "$(PYTHON)" .venv
 	$(BIN)/python $(PIP) -e .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.tools: pyproject.toml
 	@sh scripts/environment.sh "$(PYTHON)" .venv
 	$(BIN)/python $(PIP) -e ".[dev]"
+	@$(COMPILE)
 	@touch $@ .venv/.package
 
 # Large or compiled helpers stay out of .venv.
