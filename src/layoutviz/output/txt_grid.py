@@ -1,0 +1,190 @@
+"""One layout as a grid of characters: who holds each element, or at which offset it lies."""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import prod
+from typing import NamedTuple
+
+from layoutviz.errors import LayoutError, counted, times
+from layoutviz.hardware.fragments import REGISTER_BITS
+from layoutviz.layouts.base import Coord, Holder, Layout
+from layoutviz.layouts.gf2 import Span, log2
+from layoutviz.layouts.linear import LinearLayout, unflatten
+from layoutviz.output.subjects import Slots
+
+WIDTH = 140
+MOST_ROWS, MOST_COLUMNS, MOST_SLICES = 64, 32, 16
+_WRAP = 16  # cells in a row of a one-dimensional tensor
+_UNMERGED = 16  # up to this size, a dimension has a cell for each element
+_LONGEST_VECTOR = 8
+_MOST_HOLDERS = 1 << 16
+# Light backgrounds from the 256 colours, under black text: they read on any terminal.
+_BACKGROUNDS = (153, 216, 151, 183, 229, 218, 159, 187, 111, 180, 115, 147, 222, 175, 117, 149)
+
+
+class Cell(NamedTuple):
+    text: str
+    background: int | None = None
+
+
+_HOLE = Cell("x")
+Row = tuple[str, list[Cell]]
+Table = tuple[str, list[str], list[Row]]  # a heading, the names of the columns, and the rows
+Show = Callable[[Coord], Cell]
+
+
+def banded(corner: str, columns: Sequence[str], rows: Sequence[Row], colour: bool) -> Iterator[str]:
+    """A table, cut into bands of columns where it is wider than `WIDTH`."""
+    margin = max(len(name) for name in (corner, *(name for name, _ in rows)))
+    width = 1 + max(len(text) for text in (*columns, *(cell.text for _, cells in rows for cell in cells)))
+    fitting = max(1, (WIDTH - margin - 2) // width)
+    per_band = len(columns) if len(columns) <= fitting else 1 << log2(fitting)
+
+    def shown(cell: Cell) -> str:
+        text = cell.text.rjust(width)
+        return f"\x1b[38;5;16;48;5;{cell.background}m{text}\x1b[0m" if colour and cell.background else text
+
+    for start in range(0, len(columns), per_band):
+        band = slice(start, start + per_band)
+        yield from [""] * bool(start)
+        yield f"{corner:>{margin}}  " + "".join(name.rjust(width) for name in columns[band])
+        yield from (f"{name:>{margin}} |" + "".join(map(shown, cells[band])) for name, cells in rows)
+
+
+def layout_lines(name: str, layout: Layout, slots: Slots | None, cells: int, colour: bool) -> list[str]:
+    shape = layout.shape
+    block = _block(layout, slots)
+    show = _offset_cells(layout) if layout.in_memory else _owner_cells(layout, slots)
+    tables, drawn = (_wrapped if len(shape) == 1 else _sliced)(shape, block, show, _most_cells(layout, cells))
+    texts = {cell.text for _, _, rows in tables for _, row in rows for cell in row}
+    key = "the offset" if layout.in_memory else ":".join(_fields(layout, slots))
+    words = [f"A cell gives {key}"]
+    if prod(block) > 1:
+        together = "side by side" if layout.in_memory else "in one lane"
+        words[0] += f" of the first of {times(block)} elements {together}"
+    words += ["+ marks a number that differs among copies, of which the lowest is shown"] * any(
+        "+" in text for text in texts
+    )
+    words += ["x is a hole"] * (_HOLE.text in texts)
+    lines = [
+        f"{name}: {times(shape)} in {'memory' if layout.in_memory else 'registers'}",
+        "; ".join(words) + ".",
+    ]
+    for heading, columns, rows in tables:
+        lines += [*["", heading] * bool(heading), *banded("", columns, rows, colour)]
+    if drawn:
+        lines.append(f"Shown: {drawn}; the rest is left out.")
+    return lines
+
+
+def _most_cells(layout: Layout, cells: int) -> int:
+    """Fewer where each cell has a great many copies to look through."""
+    if layout.in_memory:
+        return cells
+    copies = len(layout.holders(layout.element(Holder())))
+    return max(1, min(cells, _MOST_HOLDERS // max(1, copies)))
+
+
+def _wrapped(shape: Coord, block: Coord, show: Show, most: int) -> tuple[list[Table], str]:
+    """The grid of a one-dimensional tensor, and the part that it shows where that is not all."""
+    firsts = range(0, shape[0], block[0])[: min(MOST_ROWS * _WRAP, most)]
+    rows = [
+        (str(firsts[start]), [show((index,)) for index in firsts[start : start + _WRAP]])
+        for start in range(0, len(firsts), _WRAP)
+    ]
+    drawn = len(firsts) * block[0]
+    return [("", [f"+{index}" for index in firsts[:_WRAP]], rows)], _part(drawn, shape[0], "element")
+
+
+def _sliced(shape: Coord, block: Coord, show: Show, most: int) -> tuple[list[Table], str]:
+    """A grid for each of the first slices, and the part that they show where that is not all."""
+    outer, (height, width) = shape[:-2], block
+    columns = range(0, shape[-1], width)[: MOST_COLUMNS if most >= 1024 else min(most, _WRAP)]
+    rows = range(0, shape[-2], height)[: min(MOST_ROWS, most // len(columns))]
+    count = min(prod(outer), MOST_SLICES, max(2, most // (len(rows) * len(columns))))
+    tables = []
+    for index in range(count):
+        prefix = unflatten(index, outer, range(len(outer))[::-1])
+        heading = f"Slice [{','.join(map(str, prefix))},:,:]" if prefix else ""
+        cells = [(str(row), [show((*prefix, row, column)) for column in columns]) for row in rows]
+        tables.append((heading, list(map(str, columns)), cells))
+    parts = (
+        _part(count, prod(outer), "slice"),
+        _part(len(rows) * height, shape[-2], "row"),
+        _part(len(columns) * width, shape[-1], "column"),
+    )
+    return tables, ", ".join(filter(None, parts))
+
+
+def _part(drawn: int, size: int, noun: str) -> str:
+    return f"the first {drawn:,} of {counted(size, noun)}" if drawn < size else ""
+
+
+def _block(layout: Layout, slots: Slots | None) -> Coord:
+    """The elements of a cell along the last two dimensions: neighbours in one lane, or in memory."""
+    dims = range(len(layout.shape))[-2:]
+    if not isinstance(layout, LinearLayout):
+        return (1,) * len(dims)
+    lengths = []
+    for dim in dims:
+        steps = [
+            layout.pack([(1 << bit) * (at == dim) for at in range(len(layout.shape))])
+            for bit in range(log2(layout.tile[dim]) if layout.shape[dim] > _UNMERGED else 0)
+        ]
+        joined = _joined_in_memory(layout, dim, steps) if layout.in_memory else _joined(layout, slots, steps)
+        lengths.append(1 << [*joined, False].index(False))
+    return tuple(lengths)
+
+
+def _joined(layout: LinearLayout, slots: Slots | None, steps: list[int]) -> list[bool]:
+    """Which steps stay in a lane; for an instruction, in one real register."""
+    registers = layout.vectors["register"]
+    span = Span(registers[: log2(max(1, REGISTER_BITS // slots.stride))] if slots else registers)
+    return [step in span for step in steps]
+
+
+def _joined_in_memory(layout: LinearLayout, dim: int, steps: list[int]) -> list[bool]:
+    """Which steps are the same step of the offset, everywhere."""
+    if layout.shape != layout.tile and dim != layout.order[0]:
+        return []
+    everything = [vector for vectors in layout.vectors.values() for vector in vectors]
+    return [
+        vector == step
+        and sum(bool(other & step) for other in everything) == 1
+        and all(interval % (2 << bit) == 0 for interval, _ in layout.pads)
+        for bit, (step, vector) in enumerate(
+            zip(steps[: log2(_LONGEST_VECTOR)], layout.vectors["offset"], strict=False)
+        )
+    ]
+
+
+def _offset_cells(layout: Layout) -> Show:
+    def show(coord: Coord) -> Cell:
+        try:
+            return Cell(str(layout.offset(coord)))
+        except LayoutError:
+            return _HOLE
+
+    return show
+
+
+def _fields(layout: Layout, slots: Slots | None) -> list[str]:
+    blocks = ["CTA"] * (layout.size("block") > 1)
+    return ["lane", "register"] if slots else [*blocks, "warp", "lane", "register"]
+
+
+def _owner_cells(layout: Layout, slots: Slots | None) -> Show:
+    fields = len(_fields(layout, slots))
+
+    def show(coord: Coord) -> Cell:
+        holders = layout.holders(coord)
+        if not holders:
+            return _HOLE
+        first = holders[0]
+        varying = [len(set(numbers)) > 1 for numbers in zip(*holders, strict=True)]
+        words = list(map(str, first))
+        if slots:
+            words[-1] = f"{slots.prefix}{first.register * slots.stride // REGISTER_BITS}"
+        marked = [word + "+" * copies for word, copies in zip(words, varying, strict=True)]
+        return Cell(":".join(marked[-fields:]), _BACKGROUNDS[first.warp % len(_BACKGROUNDS)])
+
+    return show
