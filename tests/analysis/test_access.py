@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -160,6 +163,14 @@ def test_the_transposing_read_can_be_forbidden():
     assert count_access(shared, access, 16, GFX950, "read", exchange=False).instruction == "ds_read_u16"
 
 
+def test_tritons_choice_of_rows_for_ldmatrix_trans_is_admitted():
+    shared, access = PLAIN.layout((32, 64)), DotOperand(1, Mma(2, (2, 1), (16, 8)), 2).layout((32, 64))
+    cost = count_access(shared, access, 16, SM80, "read")
+    assert summary(cost) == ("ldmatrix.x4.trans", 4, 128, 32)
+    assert cost.caveats[0].endswith("in register order the conflict is 8-way.")
+    assert count_access(shared, access, 16, SM80, "read", exchange=True).ways == 8
+
+
 def test_ldmatrix_reads_padded_rows_only_when_asked():
     shape = (16, 64)
     shared, access = Padded(((64, 8),)).layout(shape), DotOperand(0, Mma(2, (1, 1), (16, 8)), 2).layout(shape)
@@ -208,3 +219,18 @@ def test_a_thread_value_layout_of_48_threads():
 def test_layouts_that_do_not_go_together_are_refused(shared, access, message):
     with pytest.raises(LayoutError, match=message):
         count_access(shared, access, 16, GFX942, "read")
+
+
+def compiled_accesses():
+    """Kernels of one store and one load, compiled by Triton 3.9.0. The instructions are those of the assembly
+    (a ds_read2 as two), and the cycles are counted on the addresses that its LLVM IR computes for warp 0."""
+    lines = Path(__file__).with_name("compiled_accesses.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines]
+
+
+@pytest.mark.parametrize("case", compiled_accesses(), ids=lambda case: case["instruction"])
+def test_the_instructions_are_those_that_triton_emits(case):
+    shared, access = (parse(case[name], case["shape"]) for name in ("shared", "access"))
+    found = count_access(shared, access, case["bits"], architecture(case["arch"]), case["op"]).to_json()
+    recorded = case.keys() & {"instruction", "instructions", "cycles"}
+    assert {key: found[key] for key in recorded} == {key: case[key] for key in recorded}

@@ -101,3 +101,14 @@ def test_shares_equal_a_visit_of_every_element(data):
 def test_refusals(source, message):
     with pytest.raises(LayoutError, match=message):
         conversion(source, ROWS)
+
+
+def test_triton_lets_warps_with_copies_pick_by_lane_but_not_by_register():
+    lanes = [(4,), (8,), (16,), (2,), (32,)]
+    copied = LinearLayout((64,), {"register": [(1,)], "lane": lanes, "warp": [(0,)]})
+    by_lane = LinearLayout((64,), {"register": [(1,)], "lane": [(0,), *lanes[1:]], "warp": [(4,)]})
+    by_register = LinearLayout((64,), {"lane": lanes, "warp": [(1,)]})
+    assert [conversion(copied, target).triton_kind for target in (by_lane, by_register)] == [
+        "lanes",
+        "shared",
+    ]

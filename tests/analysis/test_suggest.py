@@ -101,6 +101,14 @@ def test_the_split_over_ctas_is_kept():
     assert {str(suggestion.layout.bases["block"]) for suggestion in suggestions} == {"[[64, 0]]"}
 
 
+def test_the_largest_tile_is_searched_on_its_bases():
+    shape = (1 << 20, 1 << 20)
+    assert [one.ways for one in suggest(PLAIN.layout(shape), matmul_a(shape), 16, GFX942).suggestions] == [
+        1,
+        1,
+    ]
+
+
 def test_without_an_access_there_is_nothing_to_serve():
     with pytest.raises(LayoutError, match="Give a read or a write"):
         suggest(PLAIN.layout((8, 8)), [], 16, SM80)

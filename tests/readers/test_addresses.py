@@ -18,6 +18,9 @@ from layoutviz.readers.addresses import read_addresses
         "tid=0 addr=0\ntid=1, addr=0x10\nthread 2: address 128",
         "lane,address\n0,0\n1,16\n2,128",
         "Lane\tOffset\n0\t0\n1\t16\n2\t128",
+        'Warp 0\n"Address";"Lane";"Note";\n128;2;b;\n0;0;;\n;;;\n1.6e+01;1.0;a;',
+        "| lane | address |\n|---|---|\n| 0 | 0 |\n| 1 | 16 |\n| 2 | 128 |",
+        "```json\n[0, 16, 128.0]\n```",
         "address\n0\n16\n128",
     ],
 )
@@ -35,13 +38,15 @@ def test_inactive_lanes():
         ("", "no address"),
         ("# nothing\n- -", "no address"),
         ("0\n4.5", "On line 2, '4.5' is not an address"),
+        ("0\n#REF!\n8", "'#ref!' is not an address"),
+        ("lane,address\n0,1,056", "Line 2 does not have the header's 2 columns"),
         ("0 -4", "'-4' is not an address"),
         ("9" * 5000, "is not an address"),
         ("1: 0\n1: 4", "Line 2 gives lane 1 a second address"),
         ("0 " * 65, "lane 64"),
         (" " * (1 << 21), "past the limit"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_refusals(text, message):
     with pytest.raises(LayoutError, match=message):

@@ -54,6 +54,14 @@ def count_access(
     warp, tally, warps_differ = tally_walk(place, held, walk)
     wave = 1 << len(held.lanes)
     caveats = []
+    if walk.rule.exchange and arch.vendor == "nvidia" and not exchange and tally.ways > 1:
+        reordered = exchanging_walk(place, held, walk.rule, best_rows=True) or walk
+        if (fewer := tally_walk(place, held, reordered)[1]).ways < tally.ways:
+            caveats.append(
+                f"Triton 3.9 picks the rows of {walk.rule.instruction} that conflict least; "
+                f"in register order the conflict is {tally.ways}-way."
+            )
+            walk, tally = reordered, fewer
     if place.pads:
         caveats += _padding_caveats(place, held, arch, walk, exchange, most_elements)
     if (bits << len(walk.run)) % 8:
@@ -103,7 +111,7 @@ def tally_walk(place: Placement, held: Holding, walk: Walk) -> tuple[int, Tally,
     phases = 1 << len(leaders)
     group = [combine(lanes, lane) for lane in walk.rule.group]
     if place.is_xor_only:
-        ways = PhaseCounter(place, walk.rule, group).ways(0)
+        ways = place.linear_ways(walk.rule, group)
         return 0, Tally(ways * phases * instructions_of(place, walk), ways, 0), False
     steps = [(combine(lanes, lane), 1 << bit) for bit, lane in enumerate(leaders)]
     number = phases * walk.pieces

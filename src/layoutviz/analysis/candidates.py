@@ -12,6 +12,7 @@ from layoutviz.layouts.linear import LinearLayout, power_of_two_tile
 from layoutviz.layouts.padded import Padded
 from layoutviz.layouts.swizzled import Swizzled
 from layoutviz.layouts.tiling import extent
+from layoutviz.limits import MAX_DIMENSION
 
 
 def _powers(most: int, least: int = 1) -> list[int]:
@@ -64,4 +65,6 @@ def pads(current: Layout, bits: int, banks: int) -> list[tuple[int, int]]:
     part, _ = _part(current)
     elements = prod(part) * prod(current.shape) // prod(power_of_two_tile(current.shape))
     amounts = _powers(4 * BANK_BYTES * banks // (bits & -bits))
-    return [(interval, amount) for interval in _powers(elements - 1, 2) for amount in amounts]
+    return [
+        (interval, amount) for interval in _powers(min(elements - 1, MAX_DIMENSION), 2) for amount in amounts
+    ]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product, zip_longest
 from math import prod
 from typing import Any, Literal, NamedTuple
@@ -62,19 +63,24 @@ def movement(source: Layout, target: Layout, coord: Sequence[int]) -> Kind:
     """How far one element travels."""
     if isinstance(source, LinearLayout) and isinstance(target, LinearLayout):
         repeat, inside = zip(*map(divmod, coord, target.tile), strict=True)
-        span = target.span(*REGISTER_INPUTS)
+        span, levels = _levels(source, target)
         index = span.solve(target.pack(inside))
         if index is None:
             return "none"
-        for free, kind in enumerate(KINDS[:-1]):
-            misses, near = _misses(source, target, free)
-            renumbered = not free and any(repeat) and not _numbered_alike(source, target)
+        for kind, (misses, near) in zip(KINDS, levels, strict=False):
+            renumbered = kind == "none" and any(repeat) and not _numbered_alike(source, target)
             if not renumbered and all(combine(misses, place) in near for place in (index, *span.kernel)):
                 return kind
         return "shared"
     sources = source.holders(coord)
     needs = (min((_distance(start, end) for start in sources), default=3) for end in target.holders(coord))
     return KINDS[max(needs, default=0)]
+
+
+@lru_cache(maxsize=1)
+def _levels(source: LinearLayout, target: LinearLayout) -> tuple[Span, list[tuple[list[int], Span]]]:
+    """Kept, as a figure asks about one pair of layouts cell by cell."""
+    return target.span(*REGISTER_INPUTS), [_misses(source, target, free) for free in range(3)]
 
 
 def _distance(start: Holder, end: Holder) -> int:

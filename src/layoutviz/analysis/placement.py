@@ -5,7 +5,7 @@ index. Moving a whole phase by whole words leaves its ways as they are, so phase
 """
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 from math import gcd, lcm
 from operator import or_
 from typing import NamedTuple
@@ -13,11 +13,16 @@ from typing import NamedTuple
 from layoutviz.analysis.cost import words_per_bank
 from layoutviz.errors import LayoutError
 from layoutviz.hardware.banks import BANK_BYTES, BankRule
-from layoutviz.layouts.gf2 import Span, all_combinations, is_power_of_two
+from layoutviz.layouts.gf2 import Span, all_combinations, is_power_of_two, log2
 from layoutviz.layouts.linear import LinearLayout, flatten, unflatten
 from layoutviz.limits import MAX_PHASE_CLASSES
 
 _WORD_BITS = 8 * BANK_BYTES
+
+
+@cache
+def _powers(count: int) -> tuple[int, ...]:
+    return tuple(1 << bit for bit in range(count))
 
 
 class Placement(NamedTuple):
@@ -40,7 +45,7 @@ class Placement(NamedTuple):
         if None in found:
             raise LayoutError("The shared layout does not hold every element. Add the bases that reach them.")
         indices = tuple(index % (1 << count) for index in found if index is not None)
-        weights = tuple(1 << bit for bit in range(count))
+        weights = _powers(count)
         repeats = []
         if shared.shape != shared.tile:
             slots = (unflatten(weight, shared.tile, shared.order) for weight in weights)
@@ -65,17 +70,25 @@ class Placement(NamedTuple):
     def padded(self, offset: int) -> int:
         return offset + sum(offset // interval * amount for interval, amount in self.pads)
 
+    def linear_ways(self, rule: BankRule, group: Sequence[int]) -> int:
+        """For `is_xor_only`: the words of a phase form a span, of which some bits choose the bank."""
+        words = [index * self.bits // _WORD_BITS for index in group]
+        inside = _powers(log2(max(1, rule.width // BANK_BYTES)))
+        banks = Span(word % rule.banks for word in (*inside, *words))
+        return 1 << Span((*inside, *words)).rank - banks.rank
+
     @property
     def is_xor_only(self) -> bool:
         """True where the address itself is linear, so that all phases of an access cost the same."""
-        in_order = all(weight == 1 << bit for bit, weight in enumerate(self.weights))
-        return in_order and not self.pads and is_power_of_two(self.bits)
+        if self.pads or not is_power_of_two(self.bits):
+            return False
+        return self.weights == _powers(len(self.weights))
 
     def contiguous(self, elements: int) -> bool:
         """Whether that many indices, from a multiple of their number on, lie side by side."""
-        low = self.weights[: elements.bit_length() - 1]
+        low = self.weights[: log2(elements)]
         unbroken = all(interval % elements == 0 for interval, _ in self.pads)
-        return unbroken and low == tuple(1 << bit for bit in range(elements.bit_length() - 1))
+        return unbroken and low == _powers(log2(elements))
 
     def alignment(self, indices: Sequence[int]) -> int:
         """The bits that divide the address of every combination of these indices; 0 for any number."""

@@ -88,9 +88,9 @@ def suggest(
     swizzled = search.best(search.swizzles(), now)
     padded = search.best(search.paddings(), now)
     # Bases are harder to read than parameters, so they must do better than any.
-    general = search.best(search.xor_swizzles(), swizzled[0] if swizzled else now)
-    found = sorted(filter(None, (swizzled, padded, general)), key=lambda best: best[0])
-    suggestions = tuple(_recounted(encoding, current, uses, bits, arch) for _, encoding in found)
+    general = search.best_xor_swizzle(swizzled[0] if swizzled else now)
+    found = (_recounted(best[1], current, uses, bits, arch) for best in (swizzled, padded, general) if best)
+    suggestions = tuple(sorted(found, key=lambda one: (one.cycles, one.instructions, one.extra_bytes)))
     return Advice(suggestions, _summary(now, max(cost.ways for cost in costs), suggestions))
 
 
@@ -124,30 +124,31 @@ class _Search(NamedTuple):
                     pad = ((interval, amount),)
                     yield base._replace(pads=pad), place._replace(pads=pad), extra
 
-    def xor_swizzles(self) -> Iterator[Candidate]:
+    def best_xor_swizzle(self, to_beat: Score) -> tuple[Score, SharedEncoding] | None:
         shape = self.current.shape
         if not all(map(is_power_of_two, shape)):
-            return
+            return None
         tile = self.current if isinstance(self.current, LinearLayout) else LinearLayout(shape, {"offset": ()})
         blocks = tile.vectors["block"]
         units = [1 << bit for bit in range(log2(prod(shape))) if 1 << bit not in blocks]
         search = XorSearch(self.users, units, blocks, self.bits, self.chip)
-        for bases in dict.fromkeys(search.layouts()):
-            yield (
-                SharedLinear(tuple(map(tile.unpack, bases)), tile.inputs["block"]),
-                search.placement(bases),
-                0,
-            )
+        hopes = [(_hope(start.place, start.walks, 0), start) for start in search.starts()]
+        found = None
+        for hope, start in sorted(hopes, key=lambda entry: entry[0]):
+            if hope >= to_beat:
+                break
+            bases = search.bases(start)
+            encoding = SharedLinear(tuple(map(tile.unpack, bases)), tile.inputs["block"])
+            if better := self.best([(encoding, search.placement(bases), 0)], to_beat):
+                to_beat, found = better[0], better
+        return found
 
     def best(self, tried: Iterable[Candidate], to_beat: Score) -> tuple[Score, SharedEncoding] | None:
         """The first of the best. Candidates are counted in the order of what they could at most achieve."""
         hopeful = []
         for number, (encoding, place, extra) in enumerate(tried):
             walks = self._walks(place)
-            issued = [instructions_of(place, walk) for walk in walks]
-            phases = [len(walk.rule.phase_leaders(1 << len(walk.lanes))) for walk in walks]
-            hope = Score(sum(map(int.__lshift__, issued, phases)), sum(issued), extra)
-            hopeful.append(((hope, number), encoding, place, walks))
+            hopeful.append(((_hope(place, walks, extra), number), encoding, place, walks))
         best, found = (to_beat, -1), None
         for (hope, number), encoding, place, walks in sorted(hopeful, key=lambda entry: entry[0]):
             if (hope, number) >= best:
@@ -166,6 +167,13 @@ class _Search(NamedTuple):
             choose_walk(place, held, self.chip, op, bool(exchange) if plain else exchange, most_elements)
             for op, held, exchange, most_elements in self.users
         ]
+
+
+def _hope(place: Placement, walks: Sequence[Walk], extra_bytes: int) -> Score:
+    """The score of these instructions if they had no conflicts."""
+    issued = [instructions_of(place, walk) for walk in walks]
+    phase_bits = [len(walk.rule.phase_leaders(1 << len(walk.lanes))) for walk in walks]
+    return Score(sum(map(int.__lshift__, issued, phase_bits)), sum(issued), extra_bytes)
 
 
 def _score(costs: Sequence[AccessCost], layout: Layout, bits: int) -> Score:

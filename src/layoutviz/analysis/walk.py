@@ -5,7 +5,10 @@ contiguous elements are the low bits of the offset and no other lane or warp tou
 """
 
 from collections.abc import Sequence
+from functools import reduce
+from itertools import combinations
 from math import gcd
+from operator import or_
 from typing import NamedTuple
 
 from layoutviz.analysis.placement import Placement
@@ -44,27 +47,31 @@ def plain_walk(
     place: Placement, held: Holding, chip: Architecture, op: Op, most_elements: int | None = None
 ) -> Walk:
     """The widest ordinary access."""
-    registers = Span(combine(place.indices, vector) for vector in held.registers)
+    indices = [combine(place.indices, vector) for vector in held.registers]
+    threads = [combine(place.indices, vector) for vector in (*held.lanes, *held.warps)]
+    touched = reduce(or_, threads, 0)
     # The width of a 6-bit run is a third of it, so such a run is four times as long.
     longest = max(1, 8 * WIDEST_BYTES // (place.bits & -place.bits))
-    run: list[int] = []
-    while 2 << len(run) <= min(longest, most_elements or longest):
-        if (register := registers.solve(1 << len(run))) is None:
-            break
-        run.append(combine(held.registers, register))
+    longest = min(longest, most_elements or longest, touched & -touched or longest)
+    solve = Span(indices).solve
+    picks: list[int] = []  # for each bit of the run, the registers whose xor it is
+    while 2 << len(picks) <= longest and (pick := solve(1 << len(picks))):
+        picks.append(pick)
     while True:
-        elements, reached = 1 << len(run), Span(run)
-        # A register that starts in the middle of a run fetches that run from its start.
-        steps = tuple(
-            vector ^ combine(run, combine(place.indices, vector) % elements)
-            for vector in held.registers
-            if reached.add(vector)
-        )
+        elements = 1 << len(picks)
         length = elements * place.bits
         width = min(WIDEST_BYTES, max(1, (length & -length) // 8))
-        if not run or _fits(place, elements, (*steps, *held.lanes, *held.warps), width):
-            return Walk(plain_rule(chip, op, width), tuple(run), held.lanes, steps, -(-length // (8 * width)))
-        run.pop()
+        if not picks or _fits(place, elements, [*threads, *(index & -elements for index in indices)], width):
+            break
+        picks.pop()
+    run, reached = tuple(combine(held.registers, pick) for pick in picks), Span(picks)
+    # A register that starts in the middle of a run fetches that run from its start.
+    steps = tuple(
+        vector ^ combine(run, indices[bit])
+        for bit, vector in enumerate(held.registers)
+        if reached.add(1 << bit)
+    )
+    return Walk(plain_rule(chip, op, width), run, held.lanes, steps, -(-length // (8 * width)))
 
 
 def exchanging_run(rule: BankRule, bits: int) -> tuple[int, ...]:
@@ -74,8 +81,11 @@ def exchanging_run(rule: BankRule, bits: int) -> tuple[int, ...]:
     return (REGISTER,) * packed + rule.exchange.contiguous
 
 
-def exchanging_walk(place: Placement, held: Holding, rule: BankRule) -> Walk | None:
-    """The walk of a transposing read, ldmatrix or stmatrix, where the layouts allow that instruction."""
+def exchanging_walk(place: Placement, held: Holding, rule: BankRule, best_rows: bool = False) -> Walk | None:
+    """The walk of a transposing read, ldmatrix or stmatrix, where the layouts allow that instruction.
+
+    The registers that tell a phase's rows apart are the first ones, or with `best_rows` any.
+    """
     assert rule.exchange
     by_index = {combine(place.indices, vector): vector for vector in held.registers}
     run = []
@@ -87,16 +97,28 @@ def exchanging_walk(place: Placement, held: Holding, rule: BankRule) -> Walk | N
     steps = [vector for vector in held.registers if vector not in run]
     if len(steps) < rule.exchange.address.count(REGISTER):
         return None
-    lanes = tuple(
-        steps.pop(0) if source == REGISTER else held.lanes[source] for source in rule.exchange.address
-    )
-    if not _fits(place, 1 << len(run), (*steps, *lanes, *held.warps), gcd(rule.width, WIDEST_BYTES)):
+    sources = rule.exchange.address
+    bound = [held.lanes[source] for source in sources if source != REGISTER]
+    others = [combine(place.indices, vector) for vector in (*steps, *bound, *held.warps)]
+    if not _fits(place, 1 << len(run), others, gcd(rule.width, WIDEST_BYTES)):
         return None
+    in_phase = sources[: len(rule.group)]
+    if best_rows and REGISTER in in_phase:
+
+        def ways(rows: tuple[int, ...]) -> int:
+            group = (*rows, *bound[: len(in_phase) - len(rows)])
+            return place.linear_ways(rule, [combine(place.indices, vector) for vector in group])
+
+        rows = min(combinations(steps, in_phase.count(REGISTER)), key=ways)
+        steps = [*rows, *(vector for vector in steps if vector not in rows)]
+    lanes = tuple(steps.pop(0) if source == REGISTER else held.lanes[source] for source in sources)
     return Walk(rule, tuple(run), lanes, tuple(steps))
 
 
 def _fits(place: Placement, elements: int, others: Sequence[int], alignment: int) -> bool:
-    indices = [combine(place.indices, vector) for vector in others]
-    if any(index % elements for index in indices) or not place.contiguous(elements):
+    """Whether runs of that length stay whole and aligned at all combinations of the other indices."""
+    if reduce(or_, others, 0) % elements or not place.contiguous(elements):
         return False
-    return elements * place.bits % 8 != 0 or place.alignment(indices) % (8 * alignment) == 0
+    if place.is_xor_only or elements * place.bits % 8:
+        return True
+    return place.alignment(others) % (8 * alignment) == 0

@@ -27,6 +27,15 @@ class User(NamedTuple):
     most_elements: int | None
 
 
+class Start(NamedTuple):
+    """The low bases of an offset and the others in no special order, with the instructions that they give."""
+
+    run: tuple[int, ...]
+    rest: list[int]
+    place: Placement
+    walks: list[Walk]
+
+
 class XorSearch:
     """`units` are the single bits of a position in one CTA's buffer, and `blocks` those of the CTAs."""
 
@@ -42,8 +51,8 @@ class XorSearch:
         self._inside = Span(units)
         self._word = max(0, log2(8 * BANK_BYTES // (bits & -bits)))
 
-    def layouts(self) -> Iterator[tuple[int, ...]]:
-        """The offset's bases, once for each kind of run."""
+    def starts(self) -> Iterator[Start]:
+        """One for each kind of run."""
         for run, owner in self._runs():
             held = owner.held
             others = [
@@ -52,7 +61,7 @@ class XorSearch:
             reached = Span(run)
             rest = sorted(vector for vector in (*others, *self._units) if reached.add(vector))
             place = self.placement((*run, *rest))
-            yield self._avoiding(run, rest, [self._walk(place, user, len(run)) for user in self._users])
+            yield Start(run, rest, place, [self._walk(place, user, len(run)) for user in self._users])
 
     def placement(self, bases: Sequence[int]) -> Placement:
         span = Span((*bases, *self._blocks))
@@ -110,8 +119,9 @@ class XorSearch:
             place, user.held, self._chip, user.op, min(1 << length, user.most_elements or 1 << length)
         )
 
-    def _avoiding(self, run: Sequence[int], rest: list[int], walks: Sequence[Walk]) -> tuple[int, ...]:
+    def bases(self, start: Start) -> tuple[int, ...]:
         """Choose the bases from the highest down, each outside what any phase spans with the higher ones."""
+        run, rest, _, walks = start
         low = (*run, *rest[: max(0, self._word - len(run))])
         rest = rest[len(low) - len(run) :]
         lines = [self._word + log2(walk.rule.banks) for walk in walks]

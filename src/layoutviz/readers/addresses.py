@@ -1,51 +1,86 @@
-"""Byte addresses, one for each lane, as people type them or a kernel prints them."""
+"""Byte addresses, one for each lane, as people type them, a kernel prints them or a table holds them."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from layoutviz.errors import LayoutError, shortened
 from layoutviz.files import plain_typography
 from layoutviz.limits import MAX_ADDRESS_BYTES, MAX_LANE_BASES
 
 _LANES = 1 << MAX_LANE_BASES
-_INACTIVE = ("-", "--", "x", "none", "null", "inactive")
-_NAME = r"(?:byte[ _]?)?(?:address(?:es)?|addrs?|offsets?)"
-_LABEL = rf"(?:(?:lane|thread|tid|t) ?[=:#]? ?)?([0-9]{{1,9}}) ?(?:[:,]? ?{_NAME} ?[:=]?|[:=]|->) ?"
-_ITEM = rf"(?:{_LABEL})?([^ ,;]+)"
+_INACTIVE = ("", "-", "--", "x", "none", "null", "inactive")
+_LANE = r"(?:lane|thread|tid)(?:[ _]?id)?"
+_ADDRESS = r"(?:byte[ _]?)?(?:address(?:es)?|addrs?|offsets?)"
+_LABEL = rf"(?:(?:{_LANE}|t) ?[=:]? ?)?([0-9]{{1,9}}) ?(?:[:,]? ?{_ADDRESS} ?[:=]?|[:=]|->) ?"
+# A spreadsheet's error, such as #REF!, is no comment.
+_COMMENT = r"(?:#(?![a-z0-9/]+[!?]|n/a)|//|```|^sep=).*"
 _HELP = "Give one byte address for each lane, in decimal or as 0x hex, or lines such as `5: 128`."
+
+#: The line, the lane where the text names it, and the address.
+Entry = tuple[int, str, str]
 
 
 def read_addresses(text: str) -> list[int | None]:
-    """Numbers apart by blanks, commas or lines, each perhaps after `lane:`; `-` marks an inactive lane."""
+    """Numbers apart by blanks, commas or lines, each perhaps after `lane:`, or a table with the columns
+    `lane` and `address`. `-` marks an inactive lane."""
     if len(text) > MAX_ADDRESS_BYTES:
         raise LayoutError(f"The addresses are past the limit of {MAX_ADDRESS_BYTES >> 20} MB. {_HELP}")
+    stripped = (re.sub(_COMMENT, "", line) for line in plain_typography(text).lower().splitlines())
+    lines = [(number, line) for number, line in enumerate(stripped, 1) if line.strip(" \t,;")]
     by_lane: dict[int, int | None] = {}
-    lane, has_lane_column = -1, False
-    for number, raw in enumerate(plain_typography(text).lower().splitlines(), 1):
-        line = " ".join(re.sub(r"(?:#|//).*|[][(){}\"']", " ", raw).split())
-        if not by_lane and re.fullmatch(rf"(?:lane|thread|tid) ?[,; ] ?{_NAME}", line):
-            has_lane_column = True
-            continue
-        line = re.sub(rf"^{_NAME} ?(?:[:=]|$)", "", line)
-        if has_lane_column:
-            line = re.sub(r" ?[,; ] ?", ":", line, count=1)
-        for label, word in (item.groups() for item in re.finditer(_ITEM, line)):
-            lane = int(label) if label else lane + 1
-            if lane >= _LANES:
-                raise LayoutError(
-                    f"Line {number} gives an address to lane {lane}, and a warp has at most {_LANES}. "
-                    "Give the addresses of one instruction of one warp."
-                )
-            if lane in by_lane:
-                raise LayoutError(f"Line {number} gives lane {lane} a second address. Give each lane one.")
-            by_lane[lane] = _address(word, number)
+    lane = -1
+    for number, label, word in _in_table(lines) or _in_lists(lines):
+        lane = _number(label, number, "a lane") if label else lane + 1
+        if lane >= _LANES:
+            raise LayoutError(
+                f"Line {number} gives an address to lane {lane}, and a warp has at most {_LANES}. "
+                "Give the addresses of one instruction of one warp."
+            )
+        if lane in by_lane:
+            raise LayoutError(f"Line {number} gives lane {lane} a second address. Give each lane one.")
+        by_lane[lane] = None if word in _INACTIVE else _number(word, number, "an address")
     if all(address is None for address in by_lane.values()):
         raise LayoutError(f"There is no address. {_HELP}")
     return [by_lane.get(lane) for lane in range(max(by_lane) + 1)]
 
 
-def _address(word: str, line: int) -> int | None:
-    if word in _INACTIVE:
-        return None
-    if number := re.fullmatch(r"(?:0x([0-9a-f]{1,16})|\+?([0-9]{1,20}))[ul]{0,3}", word):
+def _in_lists(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
+    for number, line in lines:
+        bare = " ".join(re.sub(r"[][(){}\"']", " ", line).split())
+        items = re.sub(rf"^{_ADDRESS} ?(?:[:=]|$)", "", bare)
+        for item in re.finditer(rf"(?:{_LABEL})?([^ ,;]+)", items):
+            yield number, item[1] or "", item[2]
+
+
+def _in_table(lines: list[tuple[int, str]]) -> list[Entry]:
+    """Empty unless one of the first lines is a header of several columns; titles above it are passed over."""
+    for position, (_, header) in enumerate(lines[:10]):
+        separator = next((mark for mark in "\t;,|" if mark in header), None)
+        names = _cells(header, separator)
+        lane, address = (
+            next((at for at, name in enumerate(names) if re.fullmatch(pattern, name)), None)
+            for pattern in (_LANE, _ADDRESS)
+        )
+        if address is None or len(names) < 2 or re.search(r"[:=]|\b[0-9]", header):
+            continue
+        entries = []
+        for number, line in lines[position + 1 :]:
+            cells = _cells(line, separator)
+            if any(cells[len(names) :]) or len(cells) <= max(address, lane or 0):
+                raise LayoutError(f"Line {number} does not have the header's {len(names)} columns. {_HELP}")
+            if line.strip("|-: "):
+                entries.append((number, "" if lane is None else cells[lane], cells[address]))
+        return entries or [(0, "", "")]
+    return []
+
+
+def _cells(line: str, separator: str | None) -> list[str]:
+    return [cell.strip().strip("\"'") for cell in line.split(separator)]
+
+
+def _number(word: str, line: int, what: str) -> int:
+    if number := re.fullmatch(r"(?:0x([0-9a-f]{1,16})|\+?([0-9]{1,20})(?:\.00?)?)[ul]{0,3}", word):
         return int(number[1], 16) if number[1] else int(number[2])
-    raise LayoutError(f"On line {line}, {shortened(word)!r} is not an address. {_HELP}")
+    if re.fullmatch(r"[0-9](?:\.[0-9]{1,15})?e\+?0?[0-9]", word) and float(word).is_integer():
+        return int(float(word))
+    raise LayoutError(f"On line {line}, {shortened(word)!r} is not {what}. {_HELP}")
