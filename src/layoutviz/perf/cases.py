@@ -45,9 +45,11 @@ def axis_for(cases: Sequence[Case], sizes: Collection[str]) -> Axis:
         if len(set(lines)) <= min(_MOST_LINES, len(cases) // 2):
             return Axis("=".join(equal), xs, lines)
     named = varying or numeric or keys
-    joint = "×" if set(named) <= set(numeric) and BATCH not in named else " "
+    is_shape = set(named) <= set(numeric) and BATCH not in named
+    in_words = any(key in _CODES or isinstance(cases[0][key], str) for key in named)
+    joint = "×" if is_shape else " " if in_words else ","
     labels: list[X] = [joint.join(_shown(key, case[key]) for key in named) for case in cases]
-    return Axis(joint.replace(" ", ", ").join(named), labels, [""] * len(cases))
+    return Axis(("×" if is_shape else ", ").join(named), labels, [""] * len(cases))
 
 
 def line_name(series: str, line: str) -> str:

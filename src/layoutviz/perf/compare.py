@@ -100,8 +100,8 @@ def compare(points: Sequence[Point], baseline: str, better: str | None) -> Compa
             speedups.append(base / point.value if lower_wins else point.value / base)
     if not any(ratio for ratio, own in zip(speedups, is_baseline, strict=True) if not own):
         raise LayoutError(
-            f"No other series has a result for a case of the baseline '{shortened(name)}', in the same panel and "
-            "unit. Add a file that measures the same cases, or drop --baseline."
+            f"No other series has a result for a case of the baseline '{shortened(name)}', in the "
+            "same panel and unit. Add a file that measures the same cases, or drop --baseline."
         )
     return Comparison(name, speedups, is_baseline)
 

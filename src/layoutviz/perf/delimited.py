@@ -11,10 +11,16 @@ from layoutviz.errors import LayoutError, shortened
 from layoutviz.files import plain_typography
 from layoutviz.perf.notation import printable
 
+#: What stands around a file that was copied from a chat or a README.
+FENCE = "```"
+#: What a spreadsheet's user calls a row that sums up the others.
+SUMMARY_WORDS = frozenset(("total", "totals", "sum", "grand total", "average"))
+
 # In order of preference: decimal commas can make a comma look like the separator, never the reverse.
 _SEPARATORS = "\t;|,"
 _ALIGNED = " "
 _SAMPLE_LINES = 200
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _QUOTED = re.compile(r'"[^"]*"')
 _DECLARED = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
 
@@ -24,9 +30,14 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+def clean(cell: str) -> str:
+    """A cell without what typing and pasting add: odd spaces and quotes, control and full-width characters."""
+    return printable(cell if cell.isascii() else plain_typography(cell).translate(_FULL_WIDTH)).strip()
+
+
 def column_key(name: str) -> str:
     """A column's name without the case, spacing and underscores that people vary."""
-    return "".join(plain_typography(name).lower().replace("_", " ").split())
+    return "".join(clean(name).lower().replace("_", " ").split())
 
 
 def bad_cell(file: str, row: int, column: str, cell: str, problem: str) -> LayoutError:
@@ -57,13 +68,13 @@ def split_rows(file: str, lines: Iterable[str], header_word: str = "") -> tuple[
 
 
 def _likeliest_separator(lines: list[str]) -> str:
-    bare = [_QUOTED.sub("", line) for line in lines]
+    bare = [_QUOTED.sub("0", line) for line in lines]
 
     def agreeing_lines(separator: str) -> int:
         counts = Counter(line.count(separator) for line in bare if separator in line.strip(separator + " \n"))
         return max(counts.values(), default=0)
 
-    # A short row hides a separator from the count, so one that opens the table outranks the commas in numbers.
+    # Commas that only ever stand between digits are decimal commas, if another separator is there.
     best = max(_SEPARATORS, key=agreeing_lines)
     if best == "," and not any(re.search(r"[^0-9],|,[^0-9]", line.strip()) for line in bare[-3:]):
         best = next((other for other in _SEPARATORS if agreeing_lines(other)), best)
@@ -74,6 +85,8 @@ def _rows(file: str, lines: Iterator[str], separator: str) -> Iterator[Row]:
     number = 0
     for line in lines:
         number += 1
+        if line.startswith(FENCE):
+            continue
         if not line.isascii() and '"' not in line:
             line = plain_typography(line)
         if separator == _ALIGNED:

@@ -1,31 +1,34 @@
 """Our tables as CSV and JSON, and the version that stored files carry."""
 
-import csv
 import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 
 from layoutviz.errors import LayoutError, shortened
 
 #: The version of the JSON exports, of sweep results and of presets.
 SCHEMA = 1
 
+_NEEDS_QUOTES = frozenset(',;\t"\n\r')
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def csv_bytes(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     """None is an empty cell. Text that a spreadsheet would run gains the apostrophe that marks text."""
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    for rows_of_part in ([columns], rows):
-        writer.writerows(
-            [
-                f"'{cell}" if type(cell) is str and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
-                for cell in row
-            ]
-            for row in rows_of_part
-        )
-    return out.getvalue().encode()
+    out = io.BytesIO()
+    for row in chain([columns], rows):
+        cells = [_csv_text(cell) if type(cell) is str else "" if cell is None else str(cell) for cell in row]
+        out.write(f"{','.join(cells)}\n".encode())
+    return out.getvalue()
+
+
+@lru_cache(maxsize=4096)
+def _csv_text(text: str) -> str:
+    text = f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+    # Semicolons and tabs are quoted too: a spreadsheet that splits at them would find formulas behind them.
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.intersection(text) else text
 
 
 def unmarked(cell: str) -> str:
@@ -34,7 +37,7 @@ def unmarked(cell: str) -> str:
 
 
 def json_bytes(figure: str, facts: Mapping[str, object], rows: Iterable[Mapping[str, object]]) -> bytes:
-    """One object with the facts and `rows`, a row to a line so that a long table never sits in memory twice."""
+    """One object with the facts and `rows`, written row by row to spare memory."""
     out = io.BytesIO()
     out.write(json.dumps({"schema": SCHEMA, "figure": figure, **facts})[:-1].encode() + b',\n"rows": [')
     for index, row in enumerate(rows):
@@ -46,8 +49,8 @@ def json_bytes(figure: str, facts: Mapping[str, object], rows: Iterable[Mapping[
 def check_version(file: str, version: object) -> None:
     if str(version) != str(SCHEMA):
         raise LayoutError(
-            f"{file} has format version {shortened(str(version))}, and this layoutviz reads version {SCHEMA}. "
-            "Upgrade layoutviz, or correct the version."
+            f"{file} has format version {shortened(str(version))}, and this layoutviz reads version "
+            f"{SCHEMA}. Upgrade layoutviz, or correct the version."
         )
 
 

@@ -1,7 +1,7 @@
 """Numbers as programs print them and spreadsheets save them, and as we write them for people."""
 
-import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 #: Seconds in each unit of time.
@@ -76,9 +76,10 @@ def finite(value: object) -> float | None:
     """A value from JSON as a number of a size that we can compute with; None for anything else."""
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < LARGEST:
         return None
-    return None if value and math.fabs(value) < 1 / LARGEST else value
+    return None if value and abs(value) < 1 / LARGEST else value
 
 
 def printable(text: str) -> str:
     """Users' text on one line, without the control characters that a terminal obeys and XML forbids."""
+    text = text if text.isascii() else unicodedata.normalize("NFC", text)
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text).strip()

@@ -40,7 +40,8 @@ def plot(
             check_choice(what, value, choices)
     if labels and len(labels) != len(files):
         raise LayoutError(
-            f"--labels has {counted(len(labels), 'name')} for {counted(len(files), 'file')}. Give one for each."
+            f"--labels has {counted(len(labels), 'name')} for {counted(len(files), 'file')}. Give one "
+            "for each."
         )
     sources = numbered(map(printable, labels or _short_names([Path(file) for file in files])))
     tables: list[Table] = []
@@ -108,13 +109,25 @@ def _in_unit(file: str, table: Table, unit: str) -> Table:
     return table._replace(points=points)
 
 
+def _one_spelling(points: list[Point]) -> list[Point]:
+    """Series and axes that differ only in their letters' case are the same, under the first spelling."""
+    spellings: dict[tuple[str, str], str] = {}
+    unified = []
+    for point in points:
+        series = spellings.setdefault(("series", point.series.lower()), point.series)
+        x_name = spellings.setdefault(("axis", point.x_name.lower()), point.x_name)
+        same = (series, x_name) == (point.series, point.x_name)
+        unified.append(point if same else point._replace(series=series, x_name=x_name))
+    return unified
+
+
 def _joined(tables: list[Table], sources: list[str]) -> Table:
     def shared(words: list[str]) -> str:
         return words[0] if len(set(words)) == 1 else ""
 
     return Table(
         shared([table.origin for table in tables]) or "benchmark results",
-        [point for table in tables for point in table.points],
+        _one_spelling([point for table in tables for point in table.points]),
         list(dict.fromkeys(note for table in tables for note in table.notes)),
         max(table.columns for table in tables),
         shared([table.title for table in tables]) or shortened(listed(sources, "and"), 120),

@@ -104,7 +104,8 @@ class Plot(PerfFigure):
             lines.append(f"and {len(rows) - _SUMMARY_ROWS:,} more; -o NAME.csv writes every measurement.")
         if comparison:
             lines += [
-                f"Speed-up of {name} over {comparison.baseline}: geometric mean {mean:.3f}× in {counted(count, 'case')}."
+                f"Speed-up of {name} over {comparison.baseline}: geometric mean {mean:.3f}× in "
+                f"{counted(count, 'case')}."
                 for name, (mean, count) in geomeans(self._panels).items()
             ]
         return lines
@@ -156,7 +157,7 @@ def _data_notes(points: list[Point]) -> list[str]:
     cases = Counter((point.place, point.source, point.series, point.x) for point in points)
     if repeated := sum(count > 1 for count in cases.values()):
         notes.append(
-            f"Several rows measure the same case ({counted(repeated, 'case')}), so the picture shows their median "
-            "and range. If a column tells them apart, name it with --series."
+            f"Several rows measure the same case ({counted(repeated, 'case')}), so the picture shows "
+            "their median and range. If a column tells them apart, name it with --series."
         )
     return notes

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 
 from layoutviz.errors import counted
 from layoutviz.perf.charts.marks import draw_bars, draw_lines
-from layoutviz.perf.charts.page import HEADING, LABEL, MARGIN, MAX_SIDE, Entry, Page, fitted
+from layoutviz.perf.charts.page import HEADING, LABEL, MARGIN, MAX_SIDE, TICK, Entry, Page, fitted, width_of
 from layoutviz.perf.charts.styles import bar_style, baseline_style, gap_style, line_style
 from layoutviz.perf.charts.ticks import LINE, Ticks, decade_ticks, name_ticks, size_ticks, value_ticks
 from layoutviz.perf.compare import Panel, geomeans
@@ -20,8 +20,8 @@ from layoutviz.perf.tidy import TIME, Table, X, is_cost
 
 _MOST_PANELS, _MOST_COLUMNS = 60, 6
 _PAGE_WIDTH, _WIDE_PAGE_WIDTH, _PANEL_WIDTH = 400, 560, 215
-_LOWEST_AXES, _BAR = 60, 4.5
-_AXIS_LABEL, _RIGHT, _BETWEEN = 19, 16, 8
+_LOWEST_AXES, _BAR, _SLANT_ROOM = 48, 4.5, 64
+_AXIS_LABEL, _RIGHT, _BETWEEN = 19, 16, 3
 _LOG_SPAN = 300  # times that differ by more than this factor get a logarithmic scale
 
 
@@ -40,7 +40,14 @@ class _Plan(NamedTuple):
     @property
     def wanted_width(self) -> float:
         slot = max(LINE * 1.5, _BAR * (len(self.panel.series) + 1) * self.bars)
-        return len(self.cases) * slot * self.by_name
+        axis_name = width_of(fitted(self.panel.place.x_name, LABEL, _PAGE_WIDTH * 0.7), LABEL)
+        return max(len(self.cases) * slot * self.by_name, axis_name)
+
+    @property
+    def wanted_left(self) -> float:
+        """Room for the y axis, and for the first name of many, which slants out to the left."""
+        slanted = width_of(str(self.cases[0])[:40], TICK) * 0.72 if len(self.cases) > 4 else 0
+        return max(MARGIN + _AXIS_LABEL + self.y.widest - 4, min(slanted, _SLANT_ROOM))
 
     def x_ticks(self, room: float, left_room: float) -> Ticks:
         if self.by_name:
@@ -57,7 +64,7 @@ def draw_panels(
     kind: str | None,
 ) -> None:
     plans = _plans(panels[:_MOST_PANELS], baseline is not None, kind)
-    left = MARGIN + _AXIS_LABEL + max(plan.y.widest for plan in plans) - 4
+    left = max(plan.wanted_left for plan in plans)
     wanted = left + _RIGHT + max(plan.wanted_width for plan in plans)
     columns = _columns(table.columns, len(plans), wanted)
     least = _PAGE_WIDTH if columns == 1 else _WIDE_PAGE_WIDTH / columns
@@ -65,7 +72,7 @@ def draw_panels(
     width, room = cell * columns, cell - left - _RIGHT
     xs = [plan.x_ticks(room, left) for plan in plans]
     rows = [range(start, min(start + columns, len(plans))) for start in range(0, len(plans), columns)]
-    above = 8 + (HEADING + 3) * any(plan.panel.title for plan in plans)
+    above = 7 + (HEADING + 2) * any(plan.panel.title for plan in plans)
     frames = [above + max(xs[index].height for index in row) + _AXIS_LABEL + _BETWEEN for row in rows]
 
     drawn = {name for plan in plans for name in plan.panel.series}
@@ -90,8 +97,8 @@ def draw_panels(
         top += frame + height
     if rows[-1].stop < len(panels):
         page.note(
-            f"The page holds {rows[-1].stop} of the {counted(len(panels), 'panel')}. Choose others with --panels, "
-            f"as in --panels {panels[rows[-1].stop].name}."
+            f"The page holds {rows[-1].stop} of the {counted(len(panels), 'panel')}. Choose others "
+            f"with --panels {panels[rows[-1].stop].name}."
         )
     page.close(width, top)
 
@@ -111,7 +118,7 @@ def _plans(panels: list[Panel], speedups: bool, kind: str | None) -> list[_Plan]
     for key, panel in zip(keys, panels, strict=True):
         extents = (mark.extent for marks in panel.series.values() for mark in marks.values())
         shared[key] += [*panel.values(), *(end for extent in extents for end in extent or ())]
-    plans = []
+    plans, most_ticks = [], 6 if len(panels) <= 12 else 4
     for key, panel in zip(keys, panels, strict=True):
         cases = list(dict.fromkeys(case for marks in panel.series.values() for case in marks))
         named = any(isinstance(case, str) for case in cases)
@@ -123,9 +130,9 @@ def _plans(panels: list[Panel], speedups: bool, kind: str | None) -> list[_Plan]
         elif unit == TIME:
             scale, name = SECONDS[time_unit(high)], f"time ({time_unit(high)})"
         if not bars and not speedups and is_cost(unit) and 0 < low * _LOG_SPAN < high:
-            y = decade_ticks(low / scale, high / scale, 6)
+            y = decade_ticks(low / scale, high / scale, most_ticks)
         else:
-            y = value_ticks(low / scale, high / scale, 6)
+            y = value_ticks(low / scale, high / scale, most_ticks)
         plans.append(_Plan(panel, bars, cases if named else sorted(cases), scale, name, y))
     return plans
 

@@ -8,7 +8,7 @@ _COLOURS = 8
 _MARKERS = "os^Dv<>PX*h"
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
 _HATCHES = ("", "//////", "......", "\\\\\\\\\\\\", "xxxxx")
-_PRINT_FILLS = ("#4D4D4D", "#FFFFFF", "#BFBFBF", "#E8E8E8")
+_PRINT_FILLS = ("#707070", "#FFFFFF", "#BFBFBF", "#E8E8E8")
 
 
 def line_style(page: Page, index: int) -> dict[str, Any]:

@@ -142,15 +142,12 @@ def _points(
     for place, row in sorted(placed, key=lambda pair: -(pair[1].time_us or 0))[:_NAMED_POINTS]:
         label, across, up = str(row.op.id), x.share(place) * width, y.share(row.tflops or 1) * _HEIGHT
         half = width_of(label, TICK) / 2
-        for u, v in (
-            (across + half + 5, up),
-            (across - half - 5, up),
-            (across, up - LINE),
-            (across, up + LINE),
-        ):
+        for u, v in ((across + half + 5, up), (across - half - 5, up)):
             inside = half < u < width - half and LINE / 2 < v < _HEIGHT - LINE / 2
-            if inside and all(abs(u - a) > half + reach or abs(v - b) > LINE - 1 for a, b, reach in taken):
-                taken.append((u, v, half + 1))
+            # A label must stand clearly nearer to its own mark than to any other.
+            others = (spot for spot in taken if spot[2] > 3 or abs(spot[0] - across) > 2)
+            if inside and all(abs(u - a) > half + reach + 4 or abs(v - b) > LINE for a, b, reach in others):
+                taken.append((u, v, half + 2))
                 axes.text(
                     u / width,
                     v / _HEIGHT,
@@ -178,9 +175,9 @@ def _time_bars(page: Page, top: float, totals: list[Total], gap_us: float) -> fl
         for category, words in CATEGORIES.items()
         if any(total.category == category for total in totals)
     ]
-    remark = (
-        f"device time; the gaps between operations are {100 * gap_us / (gap_us + whole):.1f} % of the run"
-    )
+
+    gaps = 100 * gap_us / (gap_us + whole)
+    remark = f"device time; the gaps between operations are {gaps:.{2 if gaps > 99.9 else 1}f} % of the run"
     top = _section(page, top, "Where the time goes", remark, entries) + 2
     names = [fitted(f"{total.name} ×{total.operations:,}", TICK, 0.5 * _WIDTH) for total in totals]
     left = MARGIN + 6 + max(width_of(name, TICK) for name in names)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from math import prod
 
-from layoutviz.errors import LayoutError, counted
+from layoutviz.errors import LayoutError, counted, listed
 from layoutviz.perf.delimited import Row, check_width
+from layoutviz.perf.notation import readings
 from layoutviz.perf.readers.sheet import Sheet, check_count
 from layoutviz.perf.routines import GBS, GFLOPS
 from layoutviz.perf.tidy import TIME, Point, Table
@@ -49,6 +50,12 @@ def read_aibench(sheet: Sheet) -> Table | None:
         else:
             text.append(row)
     sheet.note_skipped(text, "text")
+    if unknown := {
+        point.benchmark or "untitled" for point in points if point.values and GBS not in point.values
+    }:
+        sheet.notes.append(
+            f"{sheet.file}: the bytes that {listed(sorted(unknown))} moves are unknown, so it has no GB/s."
+        )
     thread_counts = {point.panel for point in points}
     order = {name: index for index, name in enumerate(dict.fromkeys(point.benchmark for point in points))}
     points.sort(key=lambda point: (order[point.benchmark], int(point.panel.split()[0].replace(",", ""))))
@@ -56,8 +63,8 @@ def read_aibench(sheet: Sheet) -> Table | None:
 
 
 def _looks_like_results(row: Row) -> bool:
-    """Compiler commands and version text end the file, and hold no cell that starts with a digit."""
-    return any(cell[:1].isdigit() for cell in row.cells)
+    """Unlike the compiler commands and version text that end the file."""
+    return len(row.cells) > 1 and any(cell[:1].isdigit() for cell in row.cells)
 
 
 def _row_points(sheet: Sheet, kernel: str, header: Row, row: Row) -> list[Point]:
@@ -75,6 +82,9 @@ def _row_points(sheet: Sheet, kernel: str, header: Row, row: Row) -> list[Point]
     points = []
     for index in range(1, len(header.cells)):
         column = _COLUMN.fullmatch(header.cells[index])
+        if column is None and not readings(row.cells[index]):
+            sheet.note_unused(header, [index])
+            continue
         if column is None:
             raise sheet.bad(
                 header, Row(0, []), index, "names no compiler and threads. Write it as in gcc_T4."

@@ -6,7 +6,7 @@ from pathlib import Path
 from layoutviz.errors import LayoutError
 from layoutviz.perf.cases import BATCH, SIZES, Case, axis_for, line_name, pattern_title
 from layoutviz.perf.delimited import Row, column_key
-from layoutviz.perf.notation import parse_size, printable
+from layoutviz.perf.notation import parse_size, plain, printable, readings
 from layoutviz.perf.readers.records import sheet_of_records
 from layoutviz.perf.readers.sheet import Sheet
 from layoutviz.perf.routines import GBS, GFLOPS, PRECISIONS, ROUTINES, Precision, quantities
@@ -89,7 +89,7 @@ def _panels(sheets: list[Sheet], precisions: list[Precision], labels: dict[str, 
         unit = ROUTINES[routine].unit if routine else GFLOPS if {"k", "side"} & set(cases[0]) else GBS
         if not routine and not any(kind in _RATES for kind, _ in columns):
             unit = TIME
-        for number in dict.fromkeys(number for _, number in columns):
+        for number in sorted({number for _, number in columns}):
             library = labels.get(number) or _LIBRARIES.get(number[0], f"library {number}")
             library += " FP32" if number.endswith("fp32") and number not in labels else ""
             printed = [_printed(sheet, row, columns, number) for row in rows]
@@ -107,7 +107,10 @@ def _case(sheet: Sheet, row: Row) -> Case:
     header, case = sheet.rows[0], dict[str, X]()
     for index, cell in enumerate(header.cells):
         key = column_key(cell)
-        name, value = _SPELLINGS.get(key, key), parse_size(row.cells[index])
+        name = _SPELLINGS.get(key, key)
+        value: float | None = parse_size(row.cells[index])
+        if value is None and len(found := readings(row.cells[index])) == 1:
+            value = plain(*found.values())
         if name in SIZES:
             case[name] = sheet.size(row, header, index) if value is None else value
             if float(case[name]) < 1:

@@ -6,6 +6,7 @@ import re
 from layoutviz.errors import LayoutError
 from layoutviz.files import StrPath, plain_typography, read_text
 from layoutviz.limits import MAX_BENCHMARK_BYTES
+from layoutviz.perf.delimited import FENCE
 from layoutviz.perf.export import check_version, parse_json
 from layoutviz.perf.readers.aibench import read_aibench
 from layoutviz.perf.readers.clblast import read_benchmark_json, read_client_table
@@ -18,12 +19,14 @@ from layoutviz.perf.readers.table import Columns, read_named, read_triton
 from layoutviz.perf.sweep.results import is_results, parse_results, results_table
 from layoutviz.perf.tidy import Table
 
-_JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
+_JSON_START = re.compile(r"\s*(//.*\n\s*)?(\{|\[\s*[{\]])")
 
 
 def read_table(path: StrPath, columns: Columns, decimal: str | None) -> Table:
     """Only a plain table uses up `columns.y`; for the others it names a quantity, which the caller picks."""
     file, text = os.fspath(path), read_text(path, MAX_BENCHMARK_BYTES)
+    if text.lstrip().startswith(FENCE):
+        text = re.sub(f"(?m)^{FENCE}.*", "", text)
     if not text.strip():
         raise LayoutError(f"{file} is empty. Run the benchmark again.")
     if is_results(text):
@@ -68,6 +71,6 @@ def _read_json(file: str, document: object, columns: Columns) -> Table:
             is_clblast = "label_names" in document or any(isinstance(entry, list) for entry in entries)
             return read_benchmark_json(file, document) if is_clblast else read_google(file, entries)
     raise LayoutError(
-        f"{file} is JSON of no kind that perf plot knows. Give the results of Google Benchmark or CLBlast, or "
-        "a list of rows with --x and --y."
+        f"{file} is JSON of no kind that perf plot knows. Give the results of Google Benchmark or "
+        "CLBlast, or a list of rows with --x and --y."
     )

@@ -91,7 +91,7 @@ def _run(where: str, arguments: dict[str, X], kinds: dict[str, list[_Entry]]) ->
 
 
 def _values(where: str, entry: _Entry) -> dict[str, float]:
-    unit = str(entry.get("time_unit", "ns")).lower()
+    unit = str(entry.get("time_unit", "ns")).strip().lower()
     if unit not in SECONDS:
         raise LayoutError(f"{where}: the time_unit '{shortened(unit)}' is unknown. Use ns, us, ms or s.")
     real, cpu = finite(entry.get("real_time")), finite(entry.get("cpu_time"))

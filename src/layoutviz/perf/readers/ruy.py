@@ -13,12 +13,13 @@ _COUNTERS = (
     "backend_stall",
 )  # fmt: skip
 _COUNTER_NAMES = {column_key(name): name for name in _COUNTERS}
+_PATHS = ("kReference", "kStandardCpp", "kNeon", "kNeonDotprod", "kAvx", "kAvx2", "kAvx2Fma", "kAvx512")
 _BARE_PATH = re.compile("k(reference|standardcpp|neon|avx|sse|internal).*")
 _SHAPE = re.compile(r"([0-9]{1,9}) ?[x×X] ?([0-9]{1,9}) ?[x×X] ?([0-9]{1,9})")
 
 
 def read_ruy(sheet: Sheet) -> Table | None:
-    if header := sheet.header(lambda keys: {"path", "shape", _RATE} == set(keys)):
+    if header := sheet.header(lambda keys: {"path", "shape", _RATE} <= set(keys)):
         points = _explicit(sheet, header)
     elif header := sheet.header(_is_cubic):
         points = _cubic(sheet, header)
@@ -26,6 +27,10 @@ def read_ruy(sheet: Sheet) -> Table | None:
         return None
     sheet.note_titles(header)
     return Table("ruy benchmark", points, sheet.notes)
+
+
+def _path(name: str) -> str:
+    return next((path for path in _PATHS if column_key(path) == column_key(name)), name)
 
 
 def _is_rate(key: str) -> bool:
@@ -48,9 +53,11 @@ def _cubic(sheet: Sheet, header: Row) -> list[Point]:
     paths: list[tuple[str, dict[str, int]]] = []
     for index, cell in enumerate(header.cells):
         if _is_rate(key := column_key(cell)):
-            paths.append(("ruy" if key == _RATE else cell.partition(":")[0], {GOPS: index}))
-        elif index != size_column and paths:
-            paths[-1][1][_COUNTER_NAMES.get(key, cell)] = index
+            paths.append(("ruy" if key == _RATE else _path(cell.partition(":")[0]), {GOPS: index}))
+        elif key in _COUNTER_NAMES and paths:
+            paths[-1][1][_COUNTER_NAMES[key]] = index
+    used = {size_column, *(index for _, columns in paths for index in columns.values())}
+    sheet.note_unused(header, [index for index in range(len(header.cells)) if index not in used])
     return [
         Point("matmul", "", path, x_name, size, GOPS, _values(sheet, row, header, columns))
         for path, columns in paths
@@ -61,6 +68,7 @@ def _cubic(sheet: Sheet, header: Row) -> list[Point]:
 def _explicit(sheet: Sheet, header: Row) -> list[Point]:
     path, shape, rate = (sheet.column(header, name, "--x") for name in ("path", "shape", GOPS))
     width = len(header.cells)
+    sheet.note_unused(header, [index for index in range(width) if index not in (path, shape, rate)])
     # The header omits the counters' names, so only rows with all eight can be told from a stray separator.
     counted = any(len(row.cells) == width + len(_COUNTERS) for row in sheet.rows)
     columns = {GOPS: rate} | {name: width + index for index, name in enumerate(_COUNTERS) if counted}
@@ -72,7 +80,9 @@ def _explicit(sheet: Sheet, header: Row) -> list[Point]:
         values = _values(sheet, row, header, columns)
         if values and (operations := 2 * int(sizes[1]) * int(sizes[2]) * int(sizes[3])):
             values[TIME] = operations / values[GOPS] / 1e9
-        points.append(Point("matmul", "", row.cells[path], "m×k×n", "x".join(sizes.groups()), GOPS, values))
+        points.append(
+            Point("matmul", "", _path(row.cells[path]), "m×k×n", "x".join(sizes.groups()), GOPS, values)
+        )
     return points
 
 

@@ -5,10 +5,9 @@ from functools import cached_property
 from itertools import count
 
 from layoutviz.errors import LayoutError, counted, did_you_mean, listed, shortened
-from layoutviz.files import plain_typography
 from layoutviz.limits import MAX_MEASUREMENTS
-from layoutviz.perf.delimited import Row, bad_cell, check_width, column_key, split_rows
-from layoutviz.perf.notation import NO_RESULT, decimal_marks, plain, printable, readings
+from layoutviz.perf.delimited import SUMMARY_WORDS, Row, bad_cell, check_width, clean, column_key, split_rows
+from layoutviz.perf.notation import NO_RESULT, decimal_marks, plain, readings
 
 MARKS = {"point": ".", "comma": ","}
 _COLUMNS_SHOWN = 20
@@ -23,14 +22,18 @@ class Sheet:
         self._separator, self._decimal = separator, decimal
         filled: list[Row] = []
         for row in rows:
-            cells = [printable(plain_typography(cell)).strip() for cell in row.cells]
+            cells = [clean(cell) for cell in row.cells]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
                 filled.append(Row(row.number, cells))
                 check_count(file, len(filled))
         margin = min((next(i for i in count() if row.cells[i]) for row in filled), default=0)
-        self.rows = [Row(row.number, row.cells[margin:]) for row in filled] if margin else filled
+        self.rows: list[Row] = [Row(row.number, row.cells[margin:]) for row in filled] if margin else filled
+        if len(self.rows) > 2 and self.rows[-1].cells[0].lower() in SUMMARY_WORDS:
+            # Where other rows have that name too, it is a case like any other.
+            if all(row.cells[0] != self.rows[-1].cells[0] for row in self.rows[:-1]):
+                self.note_skipped([self.rows.pop()], "totals")
 
     @classmethod
     def of_text(cls, file: str, text: str, decimal: str | None) -> "Sheet":
@@ -71,6 +74,12 @@ class Sheet:
                 f"{self.file}: skipped {counted(len(rows), f'{what} row')}, first row {rows[0].number} "
                 f"('{shortened(rows[0].cells[0], 40)}')."
             )
+
+    def note_unused(self, header: Row, columns: Sequence[int]) -> None:
+        names = [f"'{shortened(header.cells[index], 40)}'" for index in columns[:_COLUMNS_SHOWN]]
+        note = f"{self.file}: left out the column {listed(names, 'and')}."
+        if names and note not in self.notes:
+            self.notes.append(note)
 
     def note_titles(self, header: Row) -> None:
         self.note_skipped([row for row in self.rows if row.number < header.number], "title")

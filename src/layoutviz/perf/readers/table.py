@@ -14,6 +14,9 @@ from layoutviz.perf.tidy import Point, Table, X, numbered
 PLAIN = "table"
 
 _WITH_UNIT = re.compile(r"(.{1,200}?) ?\(([^()]{1,60}(?:\([^()]{1,60}\))?)\)")
+_UNITS = {
+    unit.lower(): unit for unit in ("GB/s", "TB/s", "GFLOP/s", "TFLOP/s", "GFLOPS", "TFLOPS", "ms", "us")
+}
 _TITLE_ROWS = 100
 
 
@@ -56,29 +59,19 @@ def read_named(sheet: Sheet, named: Columns) -> Table:
 
 
 def read_triton(sheet: Sheet) -> Table:
-    """Sizes first, then a column for each series. Older files do not mark where the sizes end."""
     header = _header(sheet)
     sheet.note_titles(header)
-    rows, width = sheet.body(header), len(header.cells)
-    check_count(sheet.file, len(rows) * (width - 1))
-    numeric = [_mostly_numbers(rows, index) for index in range(width)]
-    ys = [index for index in range(1, width) if _WITH_UNIT.fullmatch(header.cells[index])]
-    has_units = bool(ys) and ys == list(range(ys[0], width))
-    if not all(numeric[ys[0] :] if has_units else numeric) or not all(header.cells[1:]):
-        raise LayoutError(
-            f"{sheet.file} is in no format that perf plot knows. Name its columns with --x, --y and, "
-            f"for several lines, --series: they are {column_names(header).replace(' or ', ' and ')}."
-        )
-    if not has_units:
-        ys = list(range(_size_columns(sheet, header, rows), width))
-        sheet.notes.append(
-            f"{sheet.file} is read with {listed(header.cells[: ys[0]][:8], 'and')} as the size and the "
-            "other columns as series; --x, --y and --series choose otherwise."
-        )
-    names = numbered(header.cells[: ys[0]])
-    columns = [_xs(sheet, header, rows, index) for index in range(ys[0])]
+    rows = sheet.body(header)
+    sizes, ys = _sizes_and_series(sheet, header, rows)
+    check_count(sheet.file, len(rows) * len(ys))
+    names = numbered(header.cells[index] for index in sizes)
+    columns = [_xs(sheet, header, rows, index) for index in sizes]
     axis = axis_for([dict(zip(names, case, strict=True)) for case in zip(*columns, strict=True)], names)
-    if len(set(columns[0])) == len(rows) and numeric[0] and isinstance(axis.xs[0], str):
+    if (
+        len(set(columns[0])) == len(rows)
+        and not isinstance(columns[0][0], str)
+        and isinstance(axis.xs[0], str)
+    ):
         axis = axis._replace(name=names[0], xs=columns[0])  # as Triton itself plots it
     points = []
     for y, (name, unit) in zip(ys, _names_and_units(header, ys), strict=True):
@@ -115,12 +108,38 @@ def _mostly_numbers(rows: list[Row], index: int) -> bool:
     return 2 * sum(bool(readings(cell)) or parse_size(cell) is not None for cell in cells) >= len(cells)
 
 
-def _size_columns(sheet: Sheet, header: Row, rows: list[Row]) -> int:
-    """Sizes are whole numbers and results rarely are; where all are whole, only the first is a size."""
-    for index in range(1, len(header.cells)):
-        if not all(isinstance(sheet.number(row, header, index), int) for row in rows):
-            return index
-    return 1
+def _sizes_and_series(sheet: Sheet, header: Row, rows: list[Row]) -> tuple[list[int], list[int]]:
+    """Triton writes the sizes, then a column for each series. Older files do not mark where the sizes end."""
+    every = range(len(header.cells))
+    numeric = [index for index in every if _mostly_numbers(rows, index) and header.cells[index]]
+    ys = [index for index in numeric if index and _WITH_UNIT.fullmatch(header.cells[index])]
+    sizes = list(range(ys[0])) if ys else []
+    if (
+        _WITH_UNIT.fullmatch(header.cells[0])
+        and len(bare := set(numeric) - {0, *ys}) == 1
+        and min(bare) > max(ys, default=1)
+    ):
+        sizes, ys = [*bare], [0, *ys]  # the size was moved to the end
+    elif not ys or set(numeric) - {*sizes, *ys}:
+        # Sizes are whole numbers and results rarely are; where all are whole, only the first is a size.
+        fractional = (
+            i for i in numeric[1:] if not all(isinstance(sheet.number(row, header, i), int) for row in rows)
+        )
+        first_series = next(fractional, numeric[1] if len(numeric) > 1 else len(every))
+        sizes, ys = list(range(first_series)), [index for index in numeric if index >= first_series]
+        ys = ys if set(sizes) <= set(numeric) else []
+        sheet.notes.append(
+            f"{sheet.file} is read with {listed(header.cells[:first_series][:8], 'and')} as the size and the "
+            "other columns as series; --x, --y and --series choose otherwise."
+        )
+    unused = sorted(set(every) - {*sizes, *ys})
+    if not ys or (unused and len({tuple(row.cells[i] for i in sizes) for row in rows}) < len(rows)):
+        raise LayoutError(
+            f"{sheet.file} is in no format that perf plot knows. Name its columns with --x, --y and, for "
+            f"several lines, --series; choose from {column_names(header)}."
+        )
+    sheet.note_unused(header, unused)
+    return sizes, ys
 
 
 def _xs(sheet: Sheet, header: Row, rows: list[Row], index: int) -> list[X]:
@@ -134,7 +153,7 @@ def _xs(sheet: Sheet, header: Row, rows: list[Row], index: int) -> list[X]:
 
 def _names_and_units(header: Row, ys: list[int]) -> list[tuple[str, str]]:
     found = [_WITH_UNIT.fullmatch(header.cells[y]) for y in ys]
-    pairs = [(m[1], m[2]) for m in found if m]
+    pairs = [(m[1], _UNITS.get(m[2].lower(), m[2])) for m in found if m]
     # In `torch (eager)` beside `torch (compiled)`, the brackets hold no unit.
     units_differ = len({unit for _, unit in pairs}) > 1
     if len(pairs) < len(ys) or (units_differ and not all(map(_is_unit, (unit for _, unit in pairs)))):

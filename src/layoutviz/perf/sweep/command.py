@@ -168,8 +168,8 @@ def _resumed(
             changed = (before.method, before.precision) != (header.method, header.precision)
             if changed and any(result.seconds for result in saved):
                 raise LayoutError(
-                    f"{path} holds results of another program or other settings. Keep them by choosing another "
-                    "-o or --results, or discard them with --restart."
+                    f"{path} holds results of another program or other settings. Keep them by "
+                    "choosing another -o or --results, or discard them with --restart."
                 )
     saved = [result for result in saved if result.seconds]
     start_file(path, header, saved)
@@ -179,7 +179,7 @@ def _resumed(
         for position, job in jobs.items()
         if len(seconds := by_key.get(job_key(job), [])) >= job.repeats
     }
-    note = f"Resumed with {len(done):,} of {counted(len(jobs), 'case')} from {path}; --restart measures all again."
+    note = f"Resumed with {counted(len(done), 'case')} from {path}; --restart measures them again."
     return done, [note] if done else []
 
 

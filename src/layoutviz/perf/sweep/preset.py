@@ -56,8 +56,8 @@ def load_preset(name: str, settings: Sequence[str] = ()) -> Preset:
     known, word = preset_names(), name.lower().replace("-", "_")
     if word not in known and not re.search(r"[./\\]", name):
         raise LayoutError(
-            f"Unknown preset '{shortened(name)}'.{did_you_mean(name, known)} Use {listed(known)}, or the path "
-            "of your own YAML file."
+            f"Unknown preset '{shortened(name)}'.{did_you_mean(name, known)} Use {listed(known)}, or "
+            "the path of your own YAML file."
         )
     path = _BUILT_IN / f"{word}.yaml" if word in known else Path(name)
     top = load_document(name, read_text(path, MAX_PRESET_BYTES))
@@ -108,7 +108,8 @@ def _jobs(where: str, panel: dict[str, Node], room: int) -> list[Job]:
     routine = str(panel.pop("routine", "")).lower()
     if routine not in ROUTINES:
         raise LayoutError(
-            f"{where} has no known routine.{did_you_mean(routine, ROUTINES)} Set routine to {listed(ROUTINES)}."
+            f"{where} has no known routine.{did_you_mean(routine, ROUTINES)} Set routine to "
+            f"{listed(ROUTINES)}."
         )
     units = {
         "gflop/s": GFLOPS,
@@ -172,7 +173,8 @@ def _values(where: str, node: Node, numeric: bool) -> list[X]:
                 numbers["from"] << n for n in range((numbers["doubling_to"] // numbers["from"]).bit_length())
             ]
         raise LayoutError(
-            f"{where} is no range. Write {{from: 128, step: 128, count: 20}} or {{from: 8, doubling_to: 4096}}."
+            f"{where} is no range. Write {{from: 128, step: 128, count: 20}} or "
+            f"{{from: 8, doubling_to: 4096}}."
         )
     items = node if isinstance(node, list) else [node]
     if not items or not all(isinstance(item, str) for item in items):

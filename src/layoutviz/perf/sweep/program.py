@@ -46,14 +46,16 @@ class Program:
                 if name not in names and not name.startswith("{"):
                     raise LayoutError(
                         f"--run has {{{name}}}, which a case lacks.{did_you_mean(name, names)} Use "
-                        f"{listed(f'{{{known}}}' for known in names)}, or write {{{{{name}}}}} for the text itself."
+                        f"{listed(f'{{{known}}}' for known in names)}, or write {{{{{name}}}}} for "
+                        "the text itself."
                     )
 
     def check_installed(self) -> None:
         program = self._words[0]
         if not _PLACEHOLDER.search(program) and shutil.which(program) is None:
             raise LayoutError(
-                f"Cannot run '{shortened(program)}': there is no such program, or it is not executable. Give its "
+                f"Cannot run '{shortened(program)}': there is no such program, or it is not "
+                "executable. Give its "
                 "path, as in ./bench, or start with its interpreter, as in python bench.py."
             )
 

@@ -55,7 +55,8 @@ def append_result(path: Path, result: Result) -> None:
             file.write(_line(result).encode())
     except OSError as error:
         raise RenderError(
-            f"Cannot write {os.fspath(path)}: {reason(error)}. Free some space and run the sweep again; it resumes."
+            f"Cannot write {os.fspath(path)}: {reason(error)}. Free some space and run the sweep "
+            "again; it resumes."
         ) from None
 
 

@@ -20,7 +20,8 @@ _PATTERNS = {
     "TM": r"reshape(view)?|transpose|permute|(padded)?slice|slicewrite|concat|split|repeat|fold|(fill)?pad"
     r"|typecast|tilize(withvalpadding)?|untilize(withunpadding)?"
     r"|(nlp)?(create(qkv)?|concat(enate)?)heads(decode)?",
-    "DM": r"move|copy|clone|halo|reshard|(interleavedtosharded|shardedtointerleaved)(partial)?|pagedupdatecache",
+    "DM": r"move|copy|clone|halo|reshard|(interleavedtosharded|shardedtointerleaved)(partial)?"
+    r"|pagedupdatecache",
 }
 
 

@@ -1,5 +1,6 @@
 """The figures of each operation: its time, its gap, its rates against the chip's peaks, and its bound."""
 
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from layoutviz.perf.trace.reader import Op
 #: The share of a peak, in percent, from which an operation counts as bound by it.
 BOUND_PERCENT = 65
 _MILLISECOND_NS = 1e6
+_SHORT_DATATYPES = {"BFLOAT16": "BF16", "BFLOAT8_B": "BFP8", "BFLOAT4_B": "BFP4", "FLOAT32": "FP32"}
 _BOUNDS = {(True, True): "BOTH", (True, False): "DRAM", (False, True): "FLOP", (False, False): "SLOW"}
 
 
@@ -45,22 +47,20 @@ class Rated(NamedTuple):
     @property
     def formats(self) -> str:
         """`HiFi2 BF16 x BFP8 => BF16`; only matmuls and convolutions show the fidelity."""
-        left, right, output = map(short_datatype, self.op.datatypes)
-        if self.op.work:
-            return f"{self.op.fidelity} {left} x {right} => {output}".strip()
-        inputs = f"{left}, {right}" if left and right else left or right
-        return f"{inputs} => {output}".strip() if output else inputs
+        return _formats(self.op.fidelity if self.op.work else None, self.op.datatypes)
 
 
-_SHORT_DATATYPES = {"BFLOAT16": "BF16", "BFLOAT8_B": "BFP8", "BFLOAT4_B": "BFP4", "FLOAT32": "FP32"}
-
-
-def short_datatype(name: str) -> str:
-    return _SHORT_DATATYPES.get(name, name)
+@lru_cache(maxsize=1024)
+def _formats(fidelity: str | None, datatypes: tuple[str, ...]) -> str:
+    left, right, output = (_SHORT_DATATYPES.get(name, name) for name in datatypes)
+    if fidelity is not None:
+        return f"{fidelity} {left} x {right} => {output}".strip()
+    inputs = f"{left}, {right}" if left and right else left or right
+    return f"{inputs} => {output}".strip() if output else inputs
 
 
 def valid_duration(op: Op) -> float | None:
-    """None also where the operation seems to start long before the previous one ends: a counter went wrong."""
+    """None also where it seems to start long before the previous one ends: a counter went wrong."""
     duration = op.duration_ns
     if duration is None or duration < 0 or (op.latency_ns or 0) < -max(_MILLISECOND_NS, duration / 2):
         return None

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
-from sys import intern
 from typing import NamedTuple
 
 from layoutviz.errors import LayoutError, counted, listed
 from layoutviz.files import StrPath, plain_typography
 from layoutviz.limits import MAX_TRACE_ROWS
-from layoutviz.perf.delimited import Row, bad_cell, check_width, column_key, split_rows
-from layoutviz.perf.notation import NO_RESULT, plain, printable, readings
+from layoutviz.perf.delimited import SUMMARY_WORDS, Row, bad_cell, check_width, clean, column_key, split_rows
+from layoutviz.perf.notation import NO_RESULT, plain, readings
 from layoutviz.perf.trace.chips import FIDELITIES
 from layoutviz.perf.trace.lines import stream_lines
 from layoutviz.perf.trace.work import Tensor, Work, convolution_work, halo_label, matmul_work
@@ -106,39 +106,36 @@ class Trace:
             )
 
     def _op(self, columns: "_Columns", row: Row) -> Op | None:
+        """None for a row that is no operation."""
         columns.fill(row)
-        code, op_type, fidelity, arch, sub_device, memory, *datatypes = map(_text, columns.texts(row.cells))
-        if not code:
-            if any(cell.strip() for cell in row.cells):
-                raise bad_cell(
-                    columns.file, row.number, _CODE, "", "is empty. Name the op, or remove the row."
-                )
+        code, kind, fidelity, arch, sub_device, memory, types = _described(columns.texts(row.cells))
+        if not code and any(map(clean, row.cells)):
+            raise bad_cell(columns.file, row.number, _CODE, "", "is empty. Name the op, or remove the row.")
+        if kind == "totals":
+            self.notes.append(f"{columns.file}: skipped row {row.number}, which holds totals.")
+        if not code or kind in ("header", "totals"):
             return None
-        if len(code) <= len(_CODE) and column_key(code) == column_key(_CODE):
-            return None  # the header again, where files were joined
-        self.arch = self.arch or arch
-        if not self.arch and len(self.clocks_ghz) < _CLOCK_SAMPLES:
+        if not self.arch:
+            self.arch = arch
             self._sample_clock(columns.clock(row.cells))
-        if fidelity and fidelity.lower() not in _FIDELITY_NAMES and fidelity.lower() not in NO_RESULT:
-            raise bad_cell(
-                columns.file, row.number, "MATH FIDELITY", fidelity, f"is unknown. Use {listed(FIDELITIES)}."
-            )
-        kind = "signpost" if op_type.lower() == "signpost" else "host" if "(torch)" in code else "device"
-        types = _datatypes(*datatypes)
+        if fidelity and fidelity not in FIDELITIES:
+            problem = f"is unknown. Use {listed(FIDELITIES)}."
+            raise bad_cell(columns.file, row.number, "MATH FIDELITY", fidelity, problem)
         detail, work = self._work(columns, row, code, types) if kind == "device" else ("", None)
         device, cores, available, call_count = columns.counts(row, _COUNTS)
         start, duration, latency = columns.numbers(row, _TIMES)
         return Op(
             len(self.ops) + 2, code, kind, detail, device, cores, available, call_count, start, duration,
-            latency, _FIDELITY_NAMES.get(fidelity.lower(), ""), types, intern(memory.upper()), sub_device, work,
+            latency, fidelity, types, memory, sub_device, work,
         )  # fmt: skip
 
     def _work(
         self, columns: "_Columns", row: Row, code: str, types: tuple[str, ...]
     ) -> tuple[str, Work | None]:
-        is_matmul = "Matmul" in code
-        if not (is_matmul or "Conv2d" in code or "OptimizedConvNew" in code):
-            return halo_label(columns.attributes(row.cells)) if "Halo" in code else "", None
+        name = code.lower()
+        is_matmul = "matmul" in name
+        if not (is_matmul or "conv2d" in name or "optimizedconvnew" in name):
+            return halo_label(columns.attributes(row.cells)) if "halo" in name else "", None
         sizes = [size or 0 for size in columns.counts(row, _SHAPES)]
         tensors = [
             Tensor(tuple(sizes[4 * index : 4 * index + 4]), types[index], memory.upper())
@@ -152,6 +149,8 @@ class Trace:
         return work.label, work
 
     def _sample_clock(self, cells: tuple[str, ...]) -> None:
+        if len(self.clocks_ghz) >= _CLOCK_SAMPLES:
+            return
         # Cycle counts that a spreadsheet has rounded to 1.2E+13 tell nothing.
         values = [max(readings(cell).values(), default=0) for cell in cells if "e" not in cell.lower()]
         if len(values) == len(_CLOCK) and values[2] > 0:
@@ -198,19 +197,18 @@ class _Columns:
 
     def counts(self, row: Row, names: tuple[str, ...]) -> list[int | None]:
         """Whole numbers from 0 up; of a padded size such as `32[19]`, the first."""
+        with suppress(ValueError):
+            return list(map(_plain_count, self._pick[names](row.cells)))
         counts: list[int | None] = []
         for name, cell in zip(names, self._pick[names](row.cells), strict=True):
-            padded = cell.partition("[")[0]
-            value = (
-                int(padded) if padded.isdecimal() and len(padded) < 20 else self._number(row, name, padded)
-            )
+            value = self._number(row, name, cell.partition("[")[0])
             if value is not None and (not isinstance(value, int) or value < 0):
                 raise bad_cell(self.file, row.number, name, cell, "is not a count. Write a whole number.")
             counts.append(value)
         return counts
 
     def _number(self, row: Row, name: str, cell: str) -> float | None:
-        text = plain_typography(cell).strip()
+        text = clean(cell)
         if text.lower() in NO_RESULT:
             return None
         values = readings(text)
@@ -222,6 +220,15 @@ class _Columns:
         if self._points_are_decimal and "." in values:
             return plain(values["."])
         return plain(max(values.values(), key=abs))
+
+
+@lru_cache(maxsize=4096)
+def _plain_count(cell: str) -> int | None:
+    """The quick way for a count as the profiler writes it; a ValueError for any other."""
+    padded = cell.partition("[")[0]
+    if padded and not (padded.isdecimal() and len(padded) < 20):
+        raise ValueError(cell)
+    return int(padded) if padded else None
 
 
 def _header(file: str, rows: Iterator[Row]) -> list[str]:
@@ -237,10 +244,18 @@ def _header(file: str, rows: Iterator[Row]) -> list[str]:
     )
 
 
-def _text(cell: str) -> str:
-    return intern(printable(plain_typography(cell)).strip()) if cell else ""
-
-
-@lru_cache(maxsize=256)
-def _datatypes(*names: str) -> tuple[str, ...]:
-    return tuple("" if name.lower() in NO_RESULT else name.upper() for name in names)
+@lru_cache(maxsize=4096)
+def _described(cells: tuple[str, ...]) -> tuple[str, str, str, str, str, str, tuple[str, ...]]:
+    """The cells of `_TEXTS` in their usual spelling, with the row's kind. They repeat, hence the cache."""
+    code, op_type, *rest = map(clean, cells)
+    fidelity, arch, sub_device, memory, *types = ("" if cell.lower() in NO_RESULT else cell for cell in rest)
+    if op_type.lower() == "signpost":
+        kind = "signpost"
+    elif column_key(code) == column_key(_CODE):
+        kind = "header"  # again, where files were joined
+    elif code.lower() in SUMMARY_WORDS and not op_type:
+        kind = "totals"
+    else:
+        kind = "host" if "(torch)" in code.lower() else "device"
+    fidelity = _FIDELITY_NAMES.get(fidelity.lower(), fidelity)
+    return code, kind, fidelity, arch, sub_device, memory.upper(), tuple(name.upper() for name in types)

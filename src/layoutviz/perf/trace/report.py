@@ -118,7 +118,8 @@ class Report(PerfFigure):
             left, right, output = op.datatypes
             yield (
                 op.id, row.share, row.bound, row.name, op.device, row.time_us, row.gap_us, row.cores,
-                row.dram_gbs, row.dram_percent, row.tflops, row.flops_percent, row.formats, output, left, right,
+                row.dram_gbs, row.dram_percent, row.tflops, row.flops_percent, row.formats,
+                output, left, right,
                 bool(work and work.dram_sharded), op.memory, *(work.blocks if work else (None,) * 3),
                 op.call_count, op.sub_device, row.available_cores, row.category,
                 "none" if work is None else "full" if work.is_matmul else "flops_only",

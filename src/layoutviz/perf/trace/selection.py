@@ -7,7 +7,7 @@ from layoutviz.errors import LayoutError, counted, did_you_mean, listed, shorten
 from layoutviz.perf.trace.rates import valid_duration
 from layoutviz.perf.trace.reader import Op
 
-_COLLECTIVES = re.compile("AllGather|ReduceScatter|AllReduce")
+_COLLECTIVES = re.compile("AllGather|ReduceScatter|AllReduce", re.IGNORECASE)
 _ID_RANGE = re.compile(r"([0-9]{0,12}) ?([-–]?) ?([0-9]{0,12})")
 _NAMES_SHOWN = 8
 
@@ -107,7 +107,9 @@ def _merged(group: list[Op]) -> Op:
         return max(timed, key=lambda pair: pair[0])[1]
     # In a collective the devices wait for each other, so the slowest one overstates it.
     first, mean = group[0], sum(duration for duration, _ in timed) / len(timed)
-    return first._replace(duration_ns=mean, latency_ns=first.latency_ns if (first.latency_ns or 0) >= 0 else None)
+    return first._replace(
+        duration_ns=mean, latency_ns=first.latency_ns if (first.latency_ns or 0) >= 0 else None
+    )
 
 
 def parse_id_range(text: str) -> range:

@@ -50,7 +50,8 @@ def table_lines(rows: Sequence[Rated], chip: Chip, min_percentage: float) -> lis
         f"{sums.time_us:,.1f} us of device time and {sums.gap_us:,.1f} us of gaps.",
         f"The matmuls' DRAM traffic over all device time is {sums.dram_gbs:,.1f} GB/s, "
         f"{100 * sums.dram_gbs / chip.dram_gbs:.1f} % of {chip.dram_gbs:g} GB/s.",
-        f"* at least {min_percentage:g} % of the total.{few_cores} A bound is {BOUND_PERCENT} % of a peak or more.",
+        f"* at least {min_percentage:g} % of the total.{few_cores} A bound is {BOUND_PERCENT} % of a "
+        "peak or more.",
     ]
 
 

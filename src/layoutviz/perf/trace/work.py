@@ -51,7 +51,7 @@ def matmul_work(code: str, attributes: str, tensors: list[Tensor], active_expert
         m, k = k, m
     if _attribute(attributes, "transpose_b") in ("true", "1") and out_columns != n:
         n = rows
-    sparse = "SparseMatmul" in code
+    sparse = "sparsematmul" in code.lower()
     if sparse:
         batch, slots = _active_batches(attributes, w0 * z0, w1 * z1, active_experts)
         lead = f"active={'?' if batch is None else batch}/{slots} x "
