@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from layoutviz.analysis.access import Access
 from layoutviz.analysis.conflicts import bank_conflicts
 from layoutviz.analysis.cost import AccessCost
-from layoutviz.errors import LayoutError, counted, listed, times
+from layoutviz.errors import LayoutError, counted, listed
 from layoutviz.files import read_text
 from layoutviz.hardware.architectures import Architecture, architecture
 from layoutviz.hardware.banks import Op
 from layoutviz.hardware.dtypes import DType, dtype
-from layoutviz.layouts.base import Coord, Layout
+from layoutviz.layouts.base import Layout
 from layoutviz.layouts.dot_operand import DotOperand
 from layoutviz.layouts.linear import LinearLayout
 from layoutviz.layouts.mfma import Mfma
@@ -20,8 +20,8 @@ from layoutviz.layouts.mma import Mma
 from layoutviz.layouts.wmma import Wmma
 from layoutviz.limits import MAX_ADDRESS_BYTES
 from layoutviz.readers.addresses import read_addresses
-from layoutviz.readers.parse import checked_shape, read_layout, source_text
 from layoutviz.readers.parsed import ParsedLayout
+from layoutviz.setups.one_shape import read_at_one_shape
 
 _OPS: tuple[Op, ...] = ("write", "read")
 _RAW_FLAGS = {"op": "--op", "bytes_per_lane": "--bytes", "instruction": "--instruction"}
@@ -120,18 +120,11 @@ def _chip_words(chip: Architecture) -> tuple[str, str]:
 
 
 def _parsed(request: BanksRequest) -> dict[str, ParsedLayout]:
-    """All layouts at one shape: the flag's, else the one that a text states."""
-    sources = {
-        name: getattr(request, name) for name in ("shared", *_OPS) if getattr(request, name) is not None
-    }
-    # Standard input can be read only once.
-    sources = {
-        name: source_text(source).text if isinstance(source, os.PathLike) and str(source) == "-" else source
-        for name, source in sources.items()
-    }
-    shape = checked_shape(request.shape) or _stated_shape(sources)
-    parsed = {name: _read(name, source, shape) for name, source in sources.items()}
-    for op in parsed.keys() - {"shared"}:
+    names = [name for name in ("shared", *_OPS) if getattr(request, name) is not None]
+    sources = {f"--{name}": getattr(request, name) for name in names}
+    by_flag = read_at_one_shape(sources, request.shape, in_registers=("--write", "--read"))
+    parsed = {name: by_flag[f"--{name}"] for name in names}
+    for op in names[1:]:
         if parsed[op].layout.in_memory:
             raise LayoutError(
                 f"--{op} is a {parsed[op].family} layout, which is one of memory. "
@@ -143,46 +136,6 @@ def _parsed(request: BanksRequest) -> dict[str, ParsedLayout]:
             "Give it as --read or --write, and as --shared one of memory, such as swizzled_shared."
         )
     return parsed
-
-
-def _stated_shape(sources: dict[str, object]) -> Coord:
-    stated: dict[str, Coord] = {}
-    for name, source in sources.items():
-        try:
-            found = read_layout(source)
-        except LayoutError as error:
-            if "--shape" in str(error):
-                continue
-            raise LayoutError(f"--{name}: {error}") from None
-        made_up = any("--shape" in note for note in found.notes)
-        if not made_up and (name == "shared" or found.family != "CuTe"):
-            stated[name] = found.layout.shape
-    if not stated:
-        raise LayoutError(
-            "No layout states the tile's shape. Give it, as in --shape 128 64, "
-            "or paste a whole tensor<...> or memdesc<...> type."
-        )
-    if len(set(stated.values())) > 1:
-        shapes = listed((f"--{name} is {times(shape)}" for name, shape in stated.items()), "and")
-        raise LayoutError(f"The shapes differ: {shapes}. Give layouts of one tile, or its shape as --shape.")
-    return next(iter(stated.values()))
-
-
-def _read(name: str, source: object, shape: Coord) -> ParsedLayout:
-    """As an access, CuTe text is a thread-value layout."""
-    try:
-        if name != "shared" and _is_cute(source):
-            return read_layout(source, shape, tv=True)
-        return read_layout(source, shape)
-    except LayoutError as error:
-        raise LayoutError(f"--{name}: {error}") from None
-
-
-def _is_cute(source: object) -> bool:
-    try:
-        return read_layout(source).family == "CuTe"
-    except LayoutError:
-        return False
 
 
 def _element_type(request: BanksRequest, parsed: dict[str, ParsedLayout]) -> tuple[DType, tuple[str, ...]]:
