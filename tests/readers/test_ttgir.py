@@ -114,6 +114,11 @@ def test_bad_encodings_give_reasons():
         assert cause in item.reason
 
 
+def test_a_type_inside_or_against_other_text_is_still_found():
+    kernel = handwritten(f"%1 = a.b : {TENSOR}7\n%2 = a.b : !a.box<{TENSOR}>\n%3 = a.b : box<x, {TENSOR}>")
+    assert [op.results[0].layout.name for op in ops(kernel, "a.b")] == ["b.32x32"] * 3
+
+
 def test_old_versions_get_current_names_and_their_views_a_buffer():
     kernel = handwritten(
         f"%m = triton_gpu.local_alloc %x : ({TENSOR}) -> !tt.memdesc<32x32xf16, #s, mutable>\n"

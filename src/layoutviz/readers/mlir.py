@@ -68,7 +68,7 @@ def _survey(source: Source) -> tuple[dict[str, int], list[int], list[int]]:
         elif found["bad_type"]:
             raise Scanner(source, at).unexpected("a shape and an element type, as in 128x64xf16")
         elif found["type"] or found["attribute"]:
-            if found["type"] and not text.startswith((",", "#"), at):
+            if found["type"] and text.startswith(">", at):
                 plain.append(found.start())
                 continue
             if found.start() != value_at and not other.match(text, found.start()):

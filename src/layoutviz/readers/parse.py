@@ -78,6 +78,8 @@ def source_text(source: "str | os.PathLike[str]") -> Source:
     else:
         text, origin = read_text(source), "Standard input" if str(source) == "-" else os.fsdecode(source)
     text = plain_typography(text)
+    if "\x1b" in text:  # a terminal's colours
+        text = re.sub(r"\x1b\[[0-9;]{0,20}[mK]", "", text)
     if "`" in text:
         text = blanked(r"```[a-z+]*(?=\n)|`", text)
     bare = text.strip()

@@ -121,7 +121,7 @@ class KernelReader:
 
     def _typed(self, text: str) -> Typed:
         _, mark, index = text.partition(MARK)
-        return self._types[int(index)] if mark else (None, text)
+        return self._types[int(index.partition(" ")[0])] if mark else (None, text)
 
     def _viewed(self, skeleton: str) -> KernelLayout | None:
         use = _USE.search(skeleton)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from layoutviz.readers.mlir_syntax import COMMENT, TYPE_HEAD, angle_brackets
 
 VALUE = r"%[\w$.\-]+"
-#: In a skeleton, this and a number stand for a type with a layout.
+#: In a skeleton, this, a number and a space stand for a type with a layout.
 MARK = "\0"
 
 _RESULT = rf"{VALUE}(?::[0-9]{{1,4}})?"
@@ -80,7 +80,7 @@ def parts(text: str) -> Parts:
     pieces = _type_pattern().split(text) if "<" in text else [text]
     types = pieces[1::2]
     for index in range(len(types)):
-        pieces[2 * index + 1] = f"{MARK}{index}"
+        pieces[2 * index + 1] = f"{MARK}{index} "
     return Parts("".join(pieces).strip(), types, location, opens)
 
 
