@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 
 def clean(cell: str) -> str:
-    """A cell without what typing and pasting add: odd spaces and quotes, control and full-width characters."""
+    """A cell without odd spaces, curly quotes, control characters and full-width forms."""
     return printable(cell if cell.isascii() else plain_typography(cell).translate(_FULL_WIDTH)).strip()
 
 

@@ -12,7 +12,7 @@ from layoutviz.perf.plot_figure import Plot
 from layoutviz.perf.readers.detect import read_table
 from layoutviz.perf.readers.sheet import MARKS, check_count
 from layoutviz.perf.readers.table import PLAIN, Columns
-from layoutviz.perf.tidy import TIME, Table, numbered
+from layoutviz.perf.tidy import TIME, Point, Table, numbered
 
 _SYNONYMS = {"time": TIME, "seconds": TIME, "ms": TIME, "gflops": "gflop/s", "gbs": "gb/s", "gbps": "gb/s"}
 

@@ -30,10 +30,10 @@ class Sheet:
                 check_count(file, len(filled))
         margin = min((next(i for i in count() if row.cells[i]) for row in filled), default=0)
         self.rows: list[Row] = [Row(row.number, row.cells[margin:]) for row in filled] if margin else filled
-        if len(self.rows) > 2 and self.rows[-1].cells[0].lower() in SUMMARY_WORDS:
-            # Where other rows have that name too, it is a case like any other.
-            if all(row.cells[0] != self.rows[-1].cells[0] for row in self.rows[:-1]):
-                self.note_skipped([self.rows.pop()], "totals")
+        # Where other rows have the last one's name too, it is a case like any other.
+        *names, last = [row.cells[0] for row in self.rows] or [""]
+        if len(names) > 1 and last.lower() in SUMMARY_WORDS and last not in names:
+            self.note_skipped([self.rows.pop()], "totals")
 
     @classmethod
     def of_text(cls, file: str, text: str, decimal: str | None) -> "Sheet":
@@ -51,7 +51,8 @@ class Sheet:
     def body(self, header: Row, more_columns: int = 0) -> list[Row]:
         """The rows below the header, at its width, without comments and without the header's repeats."""
         width, keys = len(header.cells) + more_columns, [column_key(cell) for cell in header.cells]
-        rows, comments = [], []
+        rows: list[Row] = []
+        comments = []
         for row in self.rows:
             if row.number <= header.number or _repeats(row, keys):
                 continue
