@@ -25,7 +25,9 @@ function areasHeld(figure, holder, thread) {
 
 /** A write and a read of one tile are lit in a tone each, since they share its grids. */
 function toneOf(figure, holder) {
-  return figure.oneTensor && figure.layouts.some((layout) => layout.inMemory) ? figure.holders.indexOf(holder) % 2 : 0;
+  return figure.oneTensor && figure.layouts.some((layout) => layout.inMemory)
+    ? figure.holders.indexOf(holder) % 2
+    : 0;
 }
 
 /** Add to an answer everything that some lanes hold; `threads` maps register layouts to lanes. */
@@ -68,7 +70,9 @@ function answerElement(figure, layout, coord, cell = null) {
     }
     const lights = layout.inMemory || each === layout;
     const copies = holders.length > 1 ? ` (${holders.length} copies)` : "";
-    lines.push(line(name + holderWords(each, holders) + copies, layout.inMemory ? `tone${toneOf(figure, each)}` : ""));
+    lines.push(
+      line(name + holderWords(each, holders) + copies, layout.inMemory ? `tone${toneOf(figure, each)}` : ""),
+    );
     if (lights) threads.set(each, holders[0]);
   }
   if (!layout.inMemory && threads.size) {
@@ -85,7 +89,9 @@ function answerLane(figure, thread) {
   const answer = plainAnswer([line(capitalised(threadWords(first, thread)), "subject")]);
   for (const holder of threads.keys()) {
     const total = holder.size("register");
-    const elements = steps(0, Math.min(total, MOST_NAMED)).map((register) => holder.element({ ...thread, register }));
+    const elements = steps(0, Math.min(total, MOST_NAMED)).map((register) =>
+      holder.element({ ...thread, register }),
+    );
     const text = `${counted(total, "element")}: ${elements.join(" · ")}${total > MOST_NAMED ? " · ..." : ""}`;
     answer.lines.push(line(label(figure, holder) + text, `tone${toneOf(figure, holder)}`));
   }
@@ -109,7 +115,8 @@ function answerBank(figure, cell) {
   const word = region.kind === "banks" ? region.offset(cell) : null;
   const bank = word === null ? column : word % words.length;
   const wanted = (each) => (word === null ? each % words.length === bank : each === word);
-  const asks = ({ address }) => steps(quotient(address, 4), Math.ceil((address + stepper.bytes) / 4)).some(wanted);
+  const asks = ({ address }) =>
+    steps(quotient(address, 4), Math.ceil((address + stepper.bytes) / 4)).some(wanted);
   const lanes = requests.filter(asks).map((request) => request.lane);
   const subject = word === null ? `Bank ${bank}` : `Byte ${word * 4}, bank ${bank}, line ${cell.row}`;
   const what = word === null ? `${counted(words[bank], "different word")}, asked for` : "asked for";
@@ -121,7 +128,10 @@ function answerBank(figure, cell) {
 function answerCell(figure, cell) {
   const { region } = cell;
   if (!region.layout) return { ...answerBank(figure, cell), cell };
-  const coord = region.kind === "banks" ? region.layout.elementAt(region.offset(cell)) : region.coord(cell.row, cell.column);
+  const coord =
+    region.kind === "banks"
+      ? region.layout.elementAt(region.offset(cell))
+      : region.coord(cell.row, cell.column);
   if (coord) return answerElement(figure, region.layout, coord, cell);
   return { ...answerGap(figure, region.layout, region.offset(cell), region.areasOf(cell)), cell };
 }

@@ -9,8 +9,13 @@ class CuteLayout {
     this.threads = threads;
     this.columnMajor = steps(0, this.shape.length);
     this.leaves = sizes.map((size, at) => ({ size, stride: strides[at], step: product(sizes.slice(0, at)) }));
-    this.lowest = this.leaves.reduce((sum, { size, stride }) => sum + (size - 1) * Math.min(stride, 0), offset);
-    this.moving = this.leaves.filter((leaf) => leaf.stride).sort((a, b) => Math.abs(a.stride) - Math.abs(b.stride));
+    this.lowest = this.leaves.reduce(
+      (sum, { size, stride }) => sum + (size - 1) * Math.min(stride, 0),
+      offset,
+    );
+    this.moving = this.leaves
+      .filter((leaf) => leaf.stride)
+      .sort((a, b) => Math.abs(a.stride) - Math.abs(b.stride));
     this.overlaps = this.listOverlaps();
   }
 
@@ -82,9 +87,17 @@ class CuteLayout {
 
   holders(coord) {
     const firsts = this.firstIndices(flatten(coord, this.shape, this.columnMajor));
-    return this.spread(firsts, this.leaves.filter((leaf) => !leaf.stride)).map((index) => {
+    return this.spread(
+      firsts,
+      this.leaves.filter((leaf) => !leaf.stride),
+    ).map((index) => {
       const thread = index % this.threads;
-      return { block: 0, warp: quotient(thread, WARP), lane: thread % WARP, register: quotient(index, this.threads) };
+      return {
+        block: 0,
+        warp: quotient(thread, WARP),
+        lane: thread % WARP,
+        register: quotient(index, this.threads),
+      };
     });
   }
 
@@ -99,7 +112,9 @@ class CuteLayout {
   blocksOf(thread, region) {
     if (this.size("register") > MOST_BLOCKS) return null;
     const elements = steps(0, this.size("register")).map((register) => this.element({ ...thread, register }));
-    return elements.flatMap((coord) => region.position(coord) ?? []).map(({ row, column }) => [row, column, 1, 1]);
+    return elements
+      .flatMap((coord) => region.position(coord) ?? [])
+      .map(({ row, column }) => [row, column, 1, 1]);
   }
 }
 

@@ -60,7 +60,9 @@ class LinearLayout {
     this.repeated = product(this.repeats) > 1;
     this.rowMajor = steps(0, this.shape.length).reverse();
     const inputs = Object.entries(this.bases);
-    this.vectors = Object.fromEntries(inputs.map(([name, bases]) => [name, bases.map((basis) => this.pack(basis))]));
+    this.vectors = Object.fromEntries(
+      inputs.map(([name, bases]) => [name, bases.map((basis) => this.pack(basis))]),
+    );
     this.span = new Span(Object.values(this.vectors).flat());
     this.registerSpan = new Span(this.vectors.register ?? []);
   }
@@ -106,7 +108,10 @@ class LinearLayout {
   }
 
   padded(offset) {
-    return this.padding.reduce((sum, [interval, amount]) => sum + quotient(offset, interval) * amount, offset);
+    return this.padding.reduce(
+      (sum, [interval, amount]) => sum + quotient(offset, interval) * amount,
+      offset,
+    );
   }
 
   /** Where an element lies in memory, as {offset, block}; null for a hole. */
@@ -131,7 +136,11 @@ class LinearLayout {
       else above = middle;
     }
     if (this.padded(plain) !== offset) return null;
-    if (!this.repeated) return this.unpack(combine(this.vectors.offset, plain), this.shape.map(() => 0));
+    if (!this.repeated)
+      return this.unpack(
+        combine(this.vectors.offset, plain),
+        this.shape.map(() => 0),
+      );
     const slot = unflatten(plain, this.shape, this.order);
     const inside = flatten(this.inTile(slot), this.tile, this.order);
     return this.unpack(combine(this.vectors.offset, inside), this.repeatOf(slot));
@@ -152,7 +161,10 @@ class LinearLayout {
   element(holder) {
     const inputs = Object.entries(this.vectors);
     const vector = inputs.reduce((sum, [name, vectors]) => sum ^ combine(vectors, holder[name]), 0n);
-    return this.unpack(vector, unflatten(quotient(holder.register, this.count("register")), this.repeats, this.order));
+    return this.unpack(
+      vector,
+      unflatten(quotient(holder.register, this.count("register")), this.repeats, this.order),
+    );
   }
 
   /** Equal for two elements exactly when registers alone lead from one to the other. */
@@ -163,7 +175,8 @@ class LinearLayout {
   /** How many neighbours along a dimension are always in one lane. */
   run(dim) {
     let length = 1;
-    while (length < this.tile[dim] && !this.remainder(this.shape.map((_, at) => (at === dim ? length : 0)))) length *= 2;
+    while (length < this.tile[dim] && !this.remainder(this.shape.map((_, at) => (at === dim ? length : 0))))
+      length *= 2;
     return length;
   }
 
@@ -180,7 +193,10 @@ class LinearLayout {
     const [height, width] = region.wrap
       ? [Math.max(1, run / region.wrap), Math.min(run, region.wrap)]
       : [this.run(last - 1), run];
-    const spans = [[region.rows, height], [region.columns, width]];
+    const spans = [
+      [region.rows, height],
+      [region.columns, width],
+    ];
     if (spans.some(([[start, stop], step]) => (stop - start) / step > MOST_BLOCKS)) return null;
     const [rows, columns] = spans.map(([[start, stop], step]) => steps(start - (start % step), stop, step));
     const columnsBy = new Map();

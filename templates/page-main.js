@@ -16,7 +16,6 @@ let pinned = false;
 let pressed = null; // a click's own position is rounded, which may be another element
 
 function makeFigure(data, svg) {
-  for (const text of svg.querySelectorAll("[textLength]")) text.setAttribute("lengthAdjust", "spacingAndGlyphs");
   const layouts = data.layouts.map(makeLayout);
   const regions = data.regions.map((region) => makeRegion(region, layouts));
   const made = { ...data, svg, layouts, regions, holders: layouts.filter((layout) => !layout.inMemory) };
@@ -24,6 +23,12 @@ function makeFigure(data, svg) {
   made.steppers = data.accesses.map((access) => new Stepper(access, made, askAgain));
   made.layer = addShape(svg, "g", { class: "overlay answer" });
   return made;
+}
+
+async function unpack(picture) {
+  const bytes = Uint8Array.from(atob(picture.dataset.packed), (char) => char.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  picture.innerHTML = await new Response(stream).text();
 }
 
 function showPage() {
@@ -35,7 +40,8 @@ function showPage() {
   document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest" });
   box.placeholder = examples(figure).join("  ·  ");
   byId("phases").replaceChildren(...figure.steppers.map((stepper) => stepper.controls));
-  const lines = 1 + figure.layouts.length + (figure.oneTensor && figure.holders.length === figure.layouts.length);
+  const lines =
+    1 + figure.layouts.length + (figure.oneTensor && figure.holders.length === figure.layouts.length);
   readout.style.setProperty("--lines", Math.max(2, Math.min(lines, MOST_LINES)));
   view.show(figure);
   tell(null);
@@ -50,7 +56,10 @@ function tell(told, pin = false) {
   const paragraphs = (answer?.lines ?? [line(hint, "hint")]).map(({ text, style }) =>
     Object.assign(document.createElement("p"), { textContent: text, className: style }),
   );
-  if (pinned) paragraphs[0].append(Object.assign(document.createElement("span"), { textContent: "pinned", className: "pin" }));
+  if (pinned)
+    paragraphs[0].append(
+      Object.assign(document.createElement("span"), { textContent: "pinned", className: "pin" }),
+    );
   readout.replaceChildren(...paragraphs);
   box.ariaInvalid = Boolean(answer?.failed);
   figure.layer.replaceChildren();
@@ -65,7 +74,9 @@ function cellUnder(event) {
 
 function isTold(cell) {
   const told = answer?.cell;
-  return told?.region === cell.region && String(told.region.areasOf(told)) === String(cell.region.areasOf(cell));
+  return (
+    told?.region === cell.region && String(told.region.areasOf(told)) === String(cell.region.areasOf(cell))
+  );
 }
 
 function hover(event) {
@@ -129,6 +140,8 @@ function action({ key, target, shiftKey }) {
   const pin = () => answer && !answer.failed && tell(answer, !pinned);
   return { "]": () => goToGrid(1), "[": () => goToGrid(-1), Enter: pin }[key];
 }
+
+for (const picture of pictures) if (picture.dataset.packed) await unpack(picture);
 
 document.addEventListener("keydown", (event) => {
   // Some keyboards type brackets with Ctrl and Alt together.

@@ -57,13 +57,17 @@ class Stepper {
     const { index, instruction, ways, requests } = this.phase;
     const sentences = [
       `Phase ${grouped(index + 1)} of ${grouped(this.total)}: ${ways > 1 ? `${ways}-way conflict` : "conflict-free"}.`,
-      `Instruction ${grouped(instruction + 1)}, ${named("lane", requests.map(({ lane }) => lane))}.`,
+      `Instruction ${grouped(instruction + 1)}, ${named(
+        "lane",
+        requests.map(({ lane }) => lane),
+      )}.`,
     ];
     const banks = this.regions.filter((region) => region.kind === "banks");
-    const isDrawn = ({ address }) => banks.some((region) => region.has(quotient(address, region.lineBits / 8), 0));
+    const isDrawn = ({ address }) =>
+      banks.some((region) => region.has(quotient(address, region.lineBits / 8), 0));
     const outside = requests.filter((request) => !isDrawn(request)).length;
     if (banks.length && outside) {
-      sentences.push(`${counted(outside, "address lies", "addresses lie")} outside the drawn lines.`);
+      sentences.push(`Outside the drawn lines: ${counted(outside, "address", "addresses")}.`);
     }
     if (this.phases.length < this.total) {
       sentences.push(`This page holds ${counted(this.phases.length, "phase")}; --phase N draws any other.`);
@@ -82,14 +86,19 @@ class Stepper {
   }
 
   mark(areas, lanes) {
-    addAreas(this.layer, areas.map(([x, y, width, height]) => [x + 0.3, y, Math.max(width - 0.6, 1), height]), "asked");
+    addAreas(
+      this.layer,
+      areas.map(([x, y, width, height]) => [x + 0.3, y, Math.max(width - 0.6, 1), height]),
+      "asked",
+    );
     if (areas.length) addLabel(this.layer, areas[0], laneLabels(lanes), "lanes");
   }
 
   drawBanks(region) {
     const lineBytes = region.lineBits / 8;
     const bits = Math.max(BANK_BITS, 8 * this.bytes);
-    const areasAt = (address) => region.areasFrom(quotient(address, lineBytes), 8 * (address % lineBytes), bits);
+    const areasAt = (address) =>
+      region.areasFrom(quotient(address, lineBytes), 8 * (address % lineBytes), bits);
     if (region.layout) this.nameUncovered(region, bits);
     for (const [address, lanes] of this.lanesAt(this.phase, 4)) this.mark(areasAt(address), lanes);
   }
@@ -99,7 +108,9 @@ class Stepper {
     const distance = (a, b) => a.reduce((sum, index, dim) => sum + Math.abs(index - b[dim]), 0);
     for (const address of this.lanesAt(this.read(this.placeOf(this.drawn)), 4).keys()) {
       const first = quotient(8 * address, region.unit);
-      const coords = steps(first, first + bits / region.unit).map((offset) => region.layout.elementAt(offset));
+      const coords = steps(first, first + bits / region.unit).map((offset) =>
+        region.layout.elementAt(offset),
+      );
       if (coords.includes(null)) continue;
       const starts = steps(0, coords.length).filter((at) => !at || distance(coords[at], coords[at - 1]) > 1);
       starts.forEach((start, nth) => {
@@ -113,14 +124,22 @@ class Stepper {
   drawTile(region) {
     const { layout } = region;
     for (const [address, lanes] of this.lanesAt(this.phase, 1)) {
-      const offsets = steps(quotient(8 * address, layout.bits), Math.ceil((8 * (address + this.bytes)) / layout.bits));
+      const offsets = steps(
+        quotient(8 * address, layout.bits),
+        Math.ceil((8 * (address + this.bytes)) / layout.bits),
+      );
       const coords = offsets.flatMap((offset) => [layout.elementAt(offset)].filter(Boolean));
       const cells = coords.flatMap((coord) => region.position(coord) ?? []);
       if (!cells.length) continue;
       const [rows, columns] = ["row", "column"].map((axis) => distinct(cells.map((cell) => cell[axis])));
       const [height, width] = [rows, columns].map((indices) => indices.at(-1) - indices[0] + 1);
       const whole = height * width === cells.length;
-      this.mark(whole ? [region.area(rows[0], columns[0], height, width)] : cells.flatMap((cell) => region.areasOf(cell)), lanes);
+      this.mark(
+        whole
+          ? [region.area(rows[0], columns[0], height, width)]
+          : cells.flatMap((cell) => region.areasOf(cell)),
+        lanes,
+      );
     }
   }
 
@@ -131,12 +150,27 @@ class Stepper {
     const together = words.every((count, bank) => count === words[bank - (bank % wide)]) ? wide : 1;
     const [pitch, floor] = [(width / words.length) * together, top + height];
     for (const bank of steps(0, words.length, together).filter((each) => words[each])) {
-      const [x, tall] = [left + (bank / together) * pitch, ((height - BAR_LABEL) * words[bank]) / Math.max(ways, FEWEST_WAYS)];
+      const [x, tall] = [
+        left + (bank / together) * pitch,
+        ((height - BAR_LABEL) * words[bank]) / Math.max(ways, FEWEST_WAYS),
+      ];
       const style = words[bank] > 1 ? "bad" : "good";
       addAreas(this.layer, [[x + 0.1 * pitch, floor - tall, 0.8 * pitch, tall]], `bar ${style}`);
-      addLabel(this.layer, [x, floor - tall - BAR_LABEL + 0.5, pitch, BAR_LABEL], [String(words[bank])], style);
+      addLabel(
+        this.layer,
+        [x, floor - tall - BAR_LABEL + 0.5, pitch, BAR_LABEL],
+        [String(words[bank])],
+        style,
+      );
     }
     addShape(this.layer, "path", { class: "floor", d: `M${left} ${floor}h${width}` });
-    addText(this.layer, left, floor + 9.3, `Different words asked of each bank in phase ${grouped(index + 1)}`, "caption", 6.4);
+    addText(
+      this.layer,
+      left,
+      floor + 9.3,
+      `Different words asked of each bank in phase ${grouped(index + 1)}`,
+      "caption",
+      6.4,
+    );
   }
 }

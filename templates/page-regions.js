@@ -27,9 +27,14 @@ class Region {
     const [left, top, width, height] = this.box;
     const cut = ([start, stop], first, count, origin, length) => {
       const [from, to] = [Math.max(first, start) - start, Math.min(first + count, stop) - start];
-      return to > from && [origin + (from * length) / (stop - start), ((to - from) * length) / (stop - start)];
+      return (
+        to > from && [origin + (from * length) / (stop - start), ((to - from) * length) / (stop - start)]
+      );
     };
-    const [across, down] = [cut(this.columns, column, columns, left, width), cut(this.rows, row, rows, top, height)];
+    const [across, down] = [
+      cut(this.columns, column, columns, left, width),
+      cut(this.rows, row, rows, top, height),
+    ];
     return across && down ? [across[0], down[0], across[1], down[1]] : null;
   }
 
@@ -58,7 +63,12 @@ class ElementsRegion extends Region {
 
   /** Where a lane of `holder`, a register layout of this tensor, has elements; null where they are too many. */
   areasHeld(holder, thread) {
-    return holder.blocksOf(thread, this)?.map((block) => this.area(...block)).filter(Boolean) ?? null;
+    return (
+      holder
+        .blocksOf(thread, this)
+        ?.map((block) => this.area(...block))
+        .filter(Boolean) ?? null
+    );
   }
 }
 
@@ -119,7 +129,10 @@ class BanksRegion extends Region {
 
 function makeRegion(data, layouts) {
   const Kind = { elements: ElementsRegion, banks: BanksRegion, bars: Region }[data.kind];
-  return new Kind(data, layouts.find((layout) => layout.name === data.layout));
+  return new Kind(
+    data,
+    layouts.find((layout) => layout.name === data.layout),
+  );
 }
 
 /** The next cell down or across, over any break in the grid; the same cell at the grid's edge. */
@@ -130,7 +143,9 @@ function neighbour(cell, down, across, regions) {
   const ahead = (other) => (other.row - row) * down + (other.column - column) * across;
   const candidates = regions
     .filter((other) => other.grid === region.grid)
-    .map((other) => other.cell(down ? nearest(other.rows, row) : row, across ? nearest(other.columns, column) : column))
+    .map((other) =>
+      other.cell(down ? nearest(other.rows, row) : row, across ? nearest(other.columns, column) : column),
+    )
     .filter((other) => other && ahead(other) >= 0);
   return candidates.sort((a, b) => ahead(a) - ahead(b))[0] ?? cell;
 }

@@ -82,7 +82,10 @@ class View {
     const shortfall = (start, length, room) =>
       Math.min(start * this.scale - margin, Math.max(0, (start + length) * this.scale + margin - room));
     const { clientWidth, clientHeight } = this.viewport;
-    this.viewport.scrollBy(shortfall(x - windowX, width, clientWidth), shortfall(y - windowY, height, clientHeight));
+    this.viewport.scrollBy(
+      shortfall(x - windowX, width, clientWidth),
+      shortfall(y - windowY, height, clientHeight),
+    );
   }
 
   wheel(event) {

@@ -62,12 +62,15 @@ function threadWords(layout, { block, warp, lane }) {
   return `lane ${lane}${layout.slots ? "" : ` of warp ${warp}`}${layout.size("block") > 1 ? ` of CTA ${block}` : ""}`;
 }
 
+/** Some chips write through fewer banks than they read through, and then each count has its answer. */
 function placeWords(layout, { offset, block }) {
   const words = [...(layout.size("block") > 1 ? [`CTA ${block}`] : []), `offset ${offset}`];
-  if (layout.bits) {
-    const [first, last] = [offset * layout.bits, (offset + 1) * layout.bits - 1];
-    const banks = [first, last].map((bit) => quotient(bit % layout.lineBits, BANK_BITS));
-    words.push(`byte ${quotient(first, 8)}`, named("bank", banks), `line ${quotient(first, layout.lineBits)}`);
-  }
-  return words.join(", ");
+  if (!layout.bits) return words.join(", ");
+  const [first, last] = [offset * layout.bits, (offset + 1) * layout.bits - 1];
+  const inBanks = layout.lineBits.map((lineBits) => {
+    const banks = [first, last].map((bit) => quotient(bit % lineBits, BANK_BITS));
+    const among = layout.lineBits.length > 1 ? ` of ${lineBits / BANK_BITS}` : "";
+    return `${named("bank", banks)}${among}, line ${quotient(first, lineBits)}`;
+  });
+  return [...words, `byte ${quotient(first, 8)}`, inBanks.join("; ")].join(", ");
 }

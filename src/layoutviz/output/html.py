@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from base64 import b64encode
 from collections.abc import Sequence
 from hashlib import sha256
@@ -20,7 +21,7 @@ from layoutviz.scene.theme import palette
 _SCRIPTS = ("linear", "cute", "words", "regions", "answers", "search", "phases", "view", "main")
 _COLOURS = ("paper", "ink", "muted", "rule", "blank", "good", "bad", "active", "onactive")
 _COMMENT_OR_INDENT = re.compile(r"^ *(//.*\n|/\*\*.*\*/\n)?", re.MULTILINE)
-_STRETCH = ' lengthAdjust="spacingAndGlyphs">'  # a quarter of a picture's bytes; the script puts it back
+_LARGEST_PLAIN = 180_000  # a larger picture is compressed, which keeps the page under 300 kB
 
 
 def html(
@@ -41,13 +42,18 @@ def html(
         templates,
         theme=look.theme,
         titles=titles,
-        pictures=[picture.replace(_STRETCH, ">") for picture in pictures],
+        pictures=[(picture, _packed(picture)) for picture in pictures],
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
         style=style,
         style_hash=_hash(style),
         script=script,
         script_hash=_hash(script),
     )
+
+
+def _packed(picture: str) -> str:
+    """Empty for a picture that stands in the page as it is."""
+    return b64encode(zlib.compress(picture.encode())).decode() if len(picture) > _LARGEST_PLAIN else ""
 
 
 def _hash(text: str) -> str:

@@ -24,12 +24,11 @@ def page_data(drawing: Drawing, page: Page, scene: Scene, page_count: int) -> di
     budget = max(_PHASE_BYTES // max(1, len(numbers)) // min(page_count, 4), _LEAST_PHASE_BYTES)
     in_banks = bank_regions([page])
     layout_of = {region.access: region.layout for region in in_banks}
-    banks_of = {region.layout: region for region in in_banks}
     names = _layout_names(drawing, page, regions)
     return {
         "size": [round(scene.width, 2), round(scene.height, 2)],
         "oneTensor": _shows_one_tensor(drawing, scene, names),
-        "layouts": [_layout(drawing, name, banks_of.get(name)) for name in names],
+        "layouts": [_layout(drawing, name, in_banks) for name in names],
         "regions": [each for each in _regions(scene) if each["access"] is None or each["access"] in numbers],
         "phaseGroups": list(_phase_groups(scene)),
         "accesses": [
@@ -64,13 +63,13 @@ def _shows_one_tensor(drawing: Drawing, scene: Scene, names: list[str]) -> bool:
     return apart and len({drawing.layouts[name].shape for name in names}) == 1
 
 
-def _layout(drawing: Drawing, name: str, banks: Region | None) -> dict[str, Any]:
+def _layout(drawing: Drawing, name: str, in_banks: list[Region]) -> dict[str, Any]:
     layout = drawing.layouts[name]
     data = layout.to_json() | {"name": name, "inMemory": layout.in_memory}
     if isinstance(layout, LinearLayout):
         data |= {"tile": layout.tile, "order": layout.order}
-    if banks:
-        data |= {"bits": banks.element_bits, "lineBits": len(banks.columns)}
+    if own := [region for region in in_banks if region.layout == name]:
+        data |= {"bits": own[0].element_bits, "lineBits": sorted({len(region.columns) for region in own})}
     if slots := slots_of(drawing, name):
         data["slots"] = slots._asdict()
     return data
