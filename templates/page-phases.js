@@ -70,7 +70,8 @@ class Stepper {
       sentences.push(`Outside the drawn lines: ${counted(outside, "address", "addresses")}.`);
     }
     if (this.phases.length < this.total) {
-      sentences.push(`This page holds ${counted(this.phases.length, "phase")}; --phase N draws any other.`);
+      const others = this.takesPhase ? "; --phase N draws any other" : "";
+      sentences.push(`This page holds ${counted(this.phases.length, "phase")}${others}.`);
     }
     return sentences.join(" ");
   }

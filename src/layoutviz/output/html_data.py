@@ -33,6 +33,7 @@ def page_data(drawing: Drawing, page: Page, scene: Scene, page_count: int) -> di
         "phaseGroups": list(_phase_groups(scene)),
         "accesses": [
             {"number": number, "layout": layout_of.get(number, "")}
+            | {"takesPhase": drawing.kind != "ir" and layout_of.get(number) != "suggested"}
             | _access(*access_of(drawing, number), budget)
             for number in numbers
         ],
