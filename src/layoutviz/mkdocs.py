@@ -11,7 +11,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from mkdocs.config.base import Config
+from mkdocs.config.base import LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
@@ -37,7 +37,7 @@ _ALIGNED = {
 }
 
 
-class LayoutvizPlugin(BasePlugin[Config]):  # type: ignore[no-untyped-call]
+class LayoutvizPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def __init__(self) -> None:
         self._pages: dict[str, tuple[list[str], list[Fence]]] = {}
         self._pictures: dict[str, Picture] = {}  # by the command's digest
@@ -79,7 +79,7 @@ class LayoutvizPlugin(BasePlugin[Config]):  # type: ignore[no-untyped-call]
                 return re.sub(rf"(?m)(?:^[ \t]*\n)?([ \t]*){word}(?:\n[ \t]*(?=\n))?", restore, found[1])
             return self._figure(fences[int(found[2] or found[3])], lines, page, config)
 
-        return re.sub(rf"(?s)(<pre\b.*?</pre>|<!--.*?-->)|<p>{word}</p>|{word}", replace, html)
+        return re.sub(rf"(?s)(<pre\b.*?</pre>|<!--.*?-->)|<p>\s*{word}\s*</p>|{word}", replace, html)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         self._watch_inputs()

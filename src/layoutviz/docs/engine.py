@@ -31,7 +31,7 @@ def tried_engines() -> Engines:
         with suppress(RenderError):  # any other fault is reported with each figure that meets it
             try:
                 document = tikz.document([Scene(10, 10, [])], "light", None)
-                pdflatex.typeset(program, document, own_templates=True, log=Path(os.devnull))
+                pdflatex.typeset(program, lambda: document, own_templates=True, log=Path(os.devnull))
             except pdflatex.IncompleteTeXError as problem:
                 lack = str(problem)
     if lack:

@@ -35,7 +35,11 @@ def in_workers(
         ours, theirs = multiprocessing.Pipe()
         process = multiprocessing.Process(target=_serve, args=(function, theirs, ours, scratch), daemon=True)
         processes.append(process)
-        process.start()
+        _hold_signals(True)  # until the worker has its own handlers, and we know its id
+        try:
+            process.start()
+        finally:
+            _hold_signals(False)
         theirs.close()
         return ours
 
@@ -64,12 +68,20 @@ def _serve(function: Callable[[Any], Any], connection: Any, other_end: Any, scra
     with suppress(KeyboardInterrupt, EOFError, OSError):
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches us through the parent
         signal.signal(signal.SIGTERM, _interrupt_once)
+        _hold_signals(False)
         while True:
             connection.send(function(connection.recv()))
 
 
+def _hold_signals(hold: bool) -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(
+            signal.SIG_BLOCK if hold else signal.SIG_UNBLOCK, (signal.SIGINT, signal.SIGTERM)
+        )
+
+
 def _interrupt_once(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second signal must not break off the stopping of TeX
+    signal.signal(signal.SIGTERM, lambda *_: None)  # a second one must not break off the stopping of TeX
     raise KeyboardInterrupt
 
 

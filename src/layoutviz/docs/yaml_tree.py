@@ -14,6 +14,7 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _CURLY_QUOTED = re.compile("\u201c([^\u201c\u201d]*)\u201d|\u2018([^\u2018\u2019]*)\u2019")
 _NOT_ASCII_OR_QUOTE = re.compile("[^\0-\x7f\u2018-\u201e]+")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+_TOO_DEEP = f"The YAML nests past the limit of {MAX_NESTING} levels. Flatten it."
 
 
 class Node(NamedTuple):
@@ -38,8 +39,12 @@ def read_tree(text: str) -> Node:
     text = re.sub(r"(?m)^[ \t]+", lambda found: found[0].expandtabs(), text).replace("\t", " ")
     try:
         return _Reader(yaml.parse(text, _LOADER)).document()
+    except LineError:
+        raise
     except yaml.MarkedYAMLError as error:
         marks = [mark.line + 1 for mark in (error.problem_mark, error.context_mark) if mark]
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet its own limit first
+            raise LineError(marks[0], _TOO_DEEP) from None
         opened = (
             f" ({error.context} from line {marks[-1]})" if error.context and marks[-1] != marks[0] else ""
         )
@@ -77,7 +82,7 @@ class _Reader:
     def _node(self, event: Any, depth: int) -> Node:
         line = event.start_mark.line + 1
         if depth > MAX_NESTING:
-            raise LineError(line, f"The YAML nests past the limit of {MAX_NESTING} levels. Flatten it.")
+            raise LineError(line, _TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 name = shortened(str(event.anchor))
