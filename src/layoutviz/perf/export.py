@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 
 from layoutviz.errors import LayoutError, shortened
+from layoutviz.perf.notation import printable
 
 #: The version of the JSON exports, of sweep results and of presets.
 SCHEMA = 1
@@ -49,8 +50,8 @@ def json_bytes(figure: str, facts: Mapping[str, object], rows: Iterable[Mapping[
 def check_version(file: str, version: object) -> None:
     if str(version) != str(SCHEMA):
         raise LayoutError(
-            f"{file} has format version {shortened(str(version))}, and this layoutviz reads version "
-            f"{SCHEMA}. Upgrade layoutviz, or correct the version."
+            f"{file} has format version {shortened(printable(str(version)))}, and this layoutviz "
+            f"reads version {SCHEMA}. Upgrade layoutviz, or correct the version."
         )
 
 

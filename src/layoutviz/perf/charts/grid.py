@@ -91,7 +91,7 @@ def draw_panels(
         for column, index in enumerate(row):
             axes = page.axes(column * cell + left, top + above, room, height)
             _draw_panel(page, axes, plans[index], xs[index], styles, baseline is not None)
-            axes.set_title(fitted(plans[index].panel.title, HEADING, room + _RIGHT / 2))
+            axes.set_title(fitted(plans[index].panel.title, HEADING, room))
             axes.set_xlabel(fitted(plans[index].panel.place.x_name, LABEL, room + _RIGHT))
             axes.set_ylabel(fitted(plans[index].y_name, LABEL, height + 16))
         top += frame + height
@@ -159,11 +159,15 @@ def _subtitle(table: Table, plans: list[_Plan]) -> str:
     benchmarks = {plan.panel.place.benchmark for plan in plans}
     parts = [
         benchmarks.pop() if len(benchmarks) == 1 and not table.caption else "",
-        table.caption or table.origin,
+        table.caption or (_y_by_x(plans) if table.origin.startswith("table") else table.origin),
         "Gelem/s: 10^9 elements of the shape a second" * any(plan.y_name == "Gelem/s" for plan in plans),
         f"{shapes} span the runs" * bool(spread),
     ]
     return " · ".join(filter(None, parts))
+
+
+def _y_by_x(plans: list[_Plan]) -> str:
+    return ", ".join(dict.fromkeys(f"{plan.y_name} by {plan.panel.place.x_name}" for plan in plans))
 
 
 def _legend(page: Page, plans: list[_Plan], styles: dict[str, int], baseline: str | None) -> list[Entry]:

@@ -45,7 +45,7 @@ Entry = tuple[Artist | tuple[Artist, ...], str]
 def width_of(text: str, size: float, bold: bool = False) -> float:
     font = FontProperties(family=_FONT, size=size, weight="bold" if bold else "normal")
     widths = (text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
-    return 1.05 * max(widths)  # hinting widens small text in a PNG
+    return 1.03 * max(widths)  # some slack for the font that stands in for ours in an SVG
 
 
 def fitted(text: str, size: float, room: float, bold: bool = False) -> str:
@@ -187,6 +187,7 @@ def _settings(theme: str) -> dict[Any, Any]:
         "text.color": ink,
         "text.parse_math": False,
         "pdf.fonttype": 42,
+        "text.hinting": "no_hinting",
         "svg.fonttype": "none",
         "svg.hashsalt": "layoutviz",
         "figure.facecolor": paper,

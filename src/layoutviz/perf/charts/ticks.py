@@ -13,7 +13,7 @@ from layoutviz.perf.charts.page import LEADING, TICK, fitted, width_of, wrapped
 from layoutviz.perf.notation import size_text
 
 LINE = TICK * LEADING
-_GAP = 6
+_GAP = 8
 _LONGEST_NAME = 130
 _EDGE = 0.04  # of the axis, left free at each end
 _STEPS = [1, 2, 2.5, 5, 10]
@@ -110,9 +110,11 @@ def name_ticks(names: Sequence[str], room: float, left_room: float) -> Ticks:
     """Level if the names fit, on a few lines if need be; else turned, and thinned out if they must be."""
     slot = room / len(names)
     scale = Ticks(-0.5, len(names) - 0.5, range(len(names)), [])
-    if slot > 2 * _GAP:
-        level = [wrapped(name, TICK, slot - _GAP / 2, 3) for name in names]
+    if slot > LINE * 1.3:
+        level = [wrapped(name, TICK, slot - 3, 3) for name in names]
         if all(" ".join(lines) == " ".join(name.split()) for lines, name in zip(level, names, strict=True)):
+            if max(map(len, level)) > 1 and all(len(name.split()) <= 3 for name in names):
+                level = [name.split() for name in names]  # all alike, a word to a line
             return scale._replace(labels=["\n".join(lines) for lines in level])
     step = ceil(LINE / slot)
     labels = [fitted(name, TICK, _LONGEST_NAME) for name in names[::step]]

@@ -138,6 +138,7 @@ def _points(
         axes.plot(*zip(*found.values(), strict=True), **_point_style(page, bound))
     x.on_x(axes)
     y._replace(places=(kept := [p for p in y.places if p <= y.high]), labels=y.labels[: len(kept)]).on_y(axes)
+    backing = {"facecolor": page.colour("paper"), "linewidth": 0, "pad": 0.6}  # in case a roof runs behind
     taken = [(2.0 * across, 2.0 * up, 3.0) for found in spots.values() for across, up in found]
     for place, row in sorted(placed, key=lambda pair: -(pair[1].time_us or 0))[:_NAMED_POINTS]:
         label, across, up = str(row.op.id), x.share(place) * width, y.share(row.tflops or 1) * _HEIGHT
@@ -156,6 +157,7 @@ def _points(
                     size=TICK,
                     ha="center",
                     va="center",
+                    bbox=backing,
                 )
                 break
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from layoutviz.perf.delimited import column_key
 from layoutviz.perf.export import unmarked
-from layoutviz.perf.notation import readings
+from layoutviz.perf.notation import plain, readings
 from layoutviz.perf.readers.sheet import Sheet
 from layoutviz.perf.tidy import TIME, Point, Table, is_cost, numbered
 
@@ -33,7 +33,7 @@ def tidy_rows(
         ]
         for index, p in enumerate(points)
     )
-    return numbered(columns), rows
+    return numbered(columns), ([plain(c) if isinstance(c, float) else c for c in row] for row in rows)
 
 
 def read_exported(sheet: Sheet) -> Table | None:

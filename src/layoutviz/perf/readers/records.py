@@ -2,7 +2,7 @@
 
 from layoutviz.errors import LayoutError
 from layoutviz.perf.delimited import Row
-from layoutviz.perf.readers.sheet import Sheet, check_count
+from layoutviz.perf.readers.sheet import CELLS_PER_MEASUREMENT, Sheet, check_count
 
 
 def sheet_of_records(file: str, records: list[object]) -> Sheet:
@@ -13,7 +13,7 @@ def sheet_of_records(file: str, records: list[object]) -> Sheet:
             f'{file} is not a list of rows. Write each as an object, as in {{"n": 8, "ms": 0.5}}.'
         )
     keys = list(dict.fromkeys(key for record in objects for key in record))
-    check_count(file, len(keys) * len(objects) // 10)
+    check_count(file, len(keys) * len(objects) // CELLS_PER_MEASUREMENT)
     rows = [
         Row(number, ["" if record.get(key) is None else str(record[key]) for key in keys])
         for number, record in enumerate(objects, 1)

@@ -1,16 +1,20 @@
 """A small table in memory, and its cells as numbers."""
 
+import io
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import count
 
 from layoutviz.errors import LayoutError, counted, did_you_mean, listed, shortened
-from layoutviz.limits import MAX_MEASUREMENTS
+from layoutviz.limits import MAX_COLUMNS, MAX_MEASUREMENTS
 from layoutviz.perf.delimited import SUMMARY_WORDS, Row, bad_cell, check_width, clean, column_key, split_rows
 from layoutviz.perf.notation import NO_RESULT, decimal_marks, plain, readings
 
 MARKS = {"point": ".", "comma": ","}
+#: A table of few results may still have this many cells for each, which bounds its memory.
+CELLS_PER_MEASUREMENT = 15
 _COLUMNS_SHOWN = 20
+_SPARE_LINES = 100  # for titles and headers
 
 
 class Sheet:
@@ -20,14 +24,20 @@ class Sheet:
         self.file = file
         self.notes: list[str] = []
         self._separator, self._decimal = separator, decimal
+        cell_count = 0
         filled: list[Row] = []
         for row in rows:
-            cells = [clean(cell) for cell in row.cells]
+            if len(row.cells) > MAX_COLUMNS:
+                raise LayoutError(
+                    f"{file}, row {row.number} is past the limit of {MAX_COLUMNS:,} cells. Split it."
+                )
+            cell_count += len(row.cells)
+            check_count(file, cell_count // CELLS_PER_MEASUREMENT)
+            cells = [cell and clean(cell) for cell in row.cells]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
                 filled.append(Row(row.number, cells))
-                check_count(file, len(filled))
         margin = min((next(i for i in count() if row.cells[i]) for row in filled), default=0)
         self.rows: list[Row] = [Row(row.number, row.cells[margin:]) for row in filled] if margin else filled
         # Where other rows have the last one's name too, it is a case like any other.
@@ -37,7 +47,8 @@ class Sheet:
 
     @classmethod
     def of_text(cls, file: str, text: str, decimal: str | None) -> "Sheet":
-        separator, rows = split_rows(file, (f"{line}\n" for line in text.split("\n")))
+        check_count(file, text.count("\n") - _SPARE_LINES)
+        separator, rows = split_rows(file, io.StringIO(text))
         return cls(file, rows, separator, decimal)
 
     def part(self, rows: list[Row]) -> "Sheet":
@@ -60,7 +71,7 @@ class Sheet:
                 comments.append(row)
                 continue
             check_width(self.file, row, width)
-            check_count(self.file, (len(rows) + 1) * width // 10)
+            check_count(self.file, (len(rows) + 1) * width // CELLS_PER_MEASUREMENT)
             rows.append(Row(row.number, row.cells + [""] * (width - len(row.cells))))
         self.note_skipped(comments, "comment")
         if not rows:

@@ -109,29 +109,17 @@ def _mostly_numbers(rows: list[Row], index: int) -> bool:
 
 
 def _sizes_and_series(sheet: Sheet, header: Row, rows: list[Row]) -> tuple[list[int], list[int]]:
-    """Triton writes the sizes, then a column for each series. Older files do not mark where the sizes end."""
+    """Triton writes the sizes, then a column for each series. Newer versions give each series a unit."""
     every = range(len(header.cells))
     numeric = [index for index in every if _mostly_numbers(rows, index) and header.cells[index]]
-    ys = [index for index in numeric if index and _WITH_UNIT.fullmatch(header.cells[index])]
-    sizes = list(range(ys[0])) if ys else []
-    if (
-        _WITH_UNIT.fullmatch(header.cells[0])
-        and len(bare := set(numeric) - {0, *ys}) == 1
-        and min(bare) > max(ys, default=1)
-    ):
-        sizes, ys = [*bare], [0, *ys]  # the size was moved to the end
-    elif not ys or set(numeric) - {*sizes, *ys}:
-        # Sizes are whole numbers and results rarely are; where all are whole, only the first is a size.
-        fractional = (
-            i for i in numeric[1:] if not all(isinstance(sheet.number(row, header, i), int) for row in rows)
-        )
-        first_series = next(fractional, numeric[1] if len(numeric) > 1 else len(every))
-        sizes, ys = list(range(first_series)), [index for index in numeric if index >= first_series]
-        ys = ys if set(sizes) <= set(numeric) else []
-        sheet.notes.append(
-            f"{sheet.file} is read with {listed(header.cells[:first_series][:8], 'and')} as the size and the "
-            "other columns as series; --x, --y and --series choose otherwise."
-        )
+    ys = [index for index in numeric if _WITH_UNIT.fullmatch(header.cells[index])]
+    bare = sorted(set(numeric) - set(ys))
+    if ys and ys[0] == 0 and bare == [ys[-1] + 1]:
+        sizes = bare  # the size was moved behind the series
+    elif (ys := [index for index in ys if index]) and max(bare, default=0) < ys[0]:
+        sizes = list(range(ys[0]))
+    else:
+        sizes, ys = _unmarked_columns(sheet, header, rows, numeric)
     unused = sorted(set(every) - {*sizes, *ys})
     if not ys or (unused and len({tuple(row.cells[i] for i in sizes) for row in rows}) < len(rows)):
         raise LayoutError(
@@ -140,6 +128,27 @@ def _sizes_and_series(sheet: Sheet, header: Row, rows: list[Row]) -> tuple[list[
         )
     sheet.note_unused(header, unused)
     return sizes, ys
+
+
+def _unmarked_columns(
+    sheet: Sheet, header: Row, rows: list[Row], numeric: list[int]
+) -> tuple[list[int], list[int]]:
+    """Sizes are whole numbers and results rarely are. Both lists are empty where that does not settle it."""
+    if numeric[:2] != [0, 1]:
+        return [], []
+    whole = {
+        i
+        for i in numeric
+        if all(isinstance(parse_size(r.cells[i]) or sheet.number(r, header, i), int) for r in rows)
+    }
+    if 0 not in whole and (whole or len(numeric) < len(header.cells)):
+        return [], []
+    first = next((index for index in numeric[1:] if index not in whole), 1)
+    sheet.notes.append(
+        f"{sheet.file} is read with {listed(header.cells[:first][:8], 'and')} as the size and the other "
+        "columns as series; --x, --y and --series choose otherwise."
+    )
+    return list(range(first)), [index for index in numeric if index >= first]
 
 
 def _xs(sheet: Sheet, header: Row, rows: list[Row], index: int) -> list[X]:

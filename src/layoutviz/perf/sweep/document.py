@@ -5,6 +5,7 @@ import yaml
 from layoutviz.errors import LayoutError, shortened
 from layoutviz.files import plain_typography
 from layoutviz.limits import MAX_NESTING
+from layoutviz.perf.notation import printable
 
 Node = str | list["Node"] | dict[str, "Node"]
 
@@ -36,7 +37,7 @@ def _plain(file: str, node: yaml.Node | None) -> Node:
     if isinstance(node, yaml.SequenceNode):
         return [_plain(file, item) for item in node.value]
     if not isinstance(node, yaml.MappingNode):
-        return "" if node is None else str(node.value).strip()
+        return "" if node is None else printable(str(node.value)).strip()
     mapping: dict[str, Node] = {}
     for key_node, value in node.value:
         key = str(_plain(file, key_node))

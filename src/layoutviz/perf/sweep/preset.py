@@ -86,7 +86,7 @@ def load_preset(name: str, settings: Sequence[str] = ()) -> Preset:
         for job in g
     ]
     columns = _whole(f"{name}, columns", top["columns"], MAX_SWEEP_CASES) if "columns" in top else 0
-    return Preset(printable(path.stem), printable(str(top.get("title") or path.stem)), columns, jobs)
+    return Preset(printable(path.stem), str(top.get("title") or printable(path.stem)), columns, jobs)
 
 
 def _fixed(settings: Sequence[str]) -> dict[str, Node]:
@@ -122,7 +122,7 @@ def _jobs(where: str, panel: dict[str, Node], room: int) -> list[Job]:
     if unit is None:
         raise LayoutError(f"{where} has an unknown metric. Use {GFLOPS}, {GBS} or time.")
     repeats = _whole(f"{where}, repeats", panel.pop("repeats", str(_DEFAULT_REPEATS)), MAX_SWEEP_RUNS)
-    title = printable(str(panel.pop("title", "")))
+    title = str(panel.pop("title", ""))
     cases = _cases(where, routine, panel, room)
     axis, title = axis_for(cases, SIZES), title or pattern_title(cases)
     return [
@@ -181,7 +181,7 @@ def _values(where: str, node: Node, numeric: bool) -> list[X]:
         raise LayoutError(f"{where} is no list of values. Write it as in [64, 128].")
     if numeric:
         return list(dict.fromkeys(_whole(where, item, _LARGEST_SIZE) for item in items))
-    return list(dict.fromkeys(printable(str(item)) for item in items))
+    return list(dict.fromkeys(str(item) for item in items))
 
 
 def _whole(where: str, node: Node, most: int) -> int:
