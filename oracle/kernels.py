@@ -22,3 +22,14 @@ def center_rows(x, y, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
     offsets = tl.arange(0, ROWS)[:, None] * COLUMNS + tl.arange(0, COLUMNS)[None, :]
     values = tl.load(x + offsets)
     tl.store(y + offsets, values - tl.sum(values, axis=1)[:, None] / COLUMNS)
+
+
+@triton.jit
+def scores(q, k, out, keys, BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr, DEPTH: tl.constexpr):
+    """The first product of attention, Q times K transposed."""
+    rows, depth = tl.arange(0, BLOCK_M), tl.arange(0, DEPTH)
+    queries = tl.load(q + rows[:, None] * DEPTH + depth[None, :])
+    for start in range(0, keys, BLOCK_N):
+        columns = start + tl.arange(0, BLOCK_N)
+        block = tl.load(k + columns[:, None] * DEPTH + depth[None, :])
+        tl.store(out + rows[:, None] * keys + columns[None, :], tl.dot(queries, tl.trans(block)))

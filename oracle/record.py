@@ -19,6 +19,12 @@ MATMUL = {"a": "*fp16", "b": "*fp16", "c": "*fp16", "n": "i32", "k": "i32"}
 LARGE = {"BLOCK_M": 128, "BLOCK_N": 128, "BLOCK_K": 64}
 DUMPS = {
     "docs/examples/matmul.ttgir": (kernels.matmul, MATMUL, LARGE, GPUTarget("hip", "gfx942", 64)),
+    "docs/examples/scores.ttgir": (
+        kernels.scores,
+        {"q": "*fp16", "k": "*fp16", "out": "*fp32", "keys": "i32"},
+        {"BLOCK_M": 128, "BLOCK_N": 64, "DEPTH": 64},
+        GPUTarget("hip", "gfx942", 64),
+    ),
     "tests/readers/dumps/matmul-sm80.ttgir": (kernels.matmul, MATMUL, LARGE, GPUTarget("cuda", 80, 32)),
     "tests/readers/dumps/matmul-sm100.ttgir": (kernels.matmul, MATMUL, LARGE, GPUTarget("cuda", 100, 32)),
     "tests/readers/dumps/center_rows-gfx1100.ttgir": (

@@ -159,6 +159,7 @@ def show(
     reg_base: Bases | None = None,
     lane_base: Bases | None = None,
     warp_base: Bases | None = None,
+    block_base: Bases | None = None,
     dtype: str | None = None,
     arch: Chip | None = None,
 ) -> Figure:
@@ -167,14 +168,14 @@ def show(
     from layoutviz.readers.bare_bases import bare_layout
     from layoutviz.readers.parse import checked_shape, read_layout
 
-    has_bases = any(bases is not None for bases in (reg_base, lane_base, warp_base))
+    has_bases = any(bases is not None for bases in (reg_base, lane_base, warp_base, block_base))
     if has_bases == (layout is not None):
         raise LayoutError(
             'show takes either a layout\'s text, as in "(8,64):(64,1)", or its bases with --regBase, '
             "--laneBase and --warpBase. Give one of the two."
         )
     if has_bases:
-        parsed = bare_layout(reg_base, lane_base, warp_base, shape=checked_shape(shape))
+        parsed = bare_layout(reg_base, lane_base, warp_base, block_base, checked_shape(shape))
     else:
         parsed = read_layout(layout, shape, tv=tv)
     return _figure(draw_show(parsed, where, lane, warp, dtype, arch))

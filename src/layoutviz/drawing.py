@@ -1,19 +1,13 @@
 """What a figure hands to the back ends: its pages, and the layouts and findings behind them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from layoutviz.layouts.base import Layout
 from layoutviz.scene.page import Page
 
-
-class Phased(Protocol):
-    """An access whose phases the HTML page can step through; analysis.access.AccessCost is one."""
-
-    @property
-    def ideal_cycles(self) -> int: ...
-
-    def phase(self, index: int) -> Any: ...
+if TYPE_CHECKING:
+    from layoutviz.analysis.cost import AccessCost
 
 
 class Drawing(NamedTuple):
@@ -24,6 +18,6 @@ class Drawing(NamedTuple):
     layouts: Mapping[str, Layout]  # the JSON's "layouts"
     facts: Mapping[str, Any] = {}  # the rest of the JSON
     unlisted: Sequence[str] = ()  # layouts that pictures show for comparison, and the JSON leaves out
-    accesses: Sequence[tuple[Phased, int]] = ()  # each with the index of the phase that is drawn
+    accesses: Sequence[tuple["AccessCost", int]] = ()  # each with the index of the phase that is drawn
     notes: Sequence[str] = ()
     failure: str = ""

@@ -44,8 +44,11 @@ def _draw(invocation: Invocation) -> int:
         written = f"Wrote {path}"
     for note in figure.notes:
         terminal.note(note)
-    for text in (figure.summary, written):
-        terminal.say(text, sys.stdout if path else sys.stderr)
+    if path:
+        terminal.say(figure.summary)
+        terminal.say(written)
+    elif invocation.output.get("format") != "txt" or not sys.stdout.isatty():  # txt opens with the summary
+        terminal.say(figure.summary, sys.stderr)
     if figure.failure:
         terminal.error(figure.failure)
     return 1 if figure.failure else 0

@@ -73,7 +73,7 @@ def split_command(words: list[str]) -> tuple[Command, list[str]]:
         named = bool(names) and " ".join(names) not in GROUPS
         if is_flag(word) and spelling_key(typed) == "plot":
             modes.append((attached if equals else queue.popleft() if queue else "").lower())
-        elif named or (modes and not is_flag(word)):
+        elif named:
             rest.append(word)
         elif not is_flag(word):
             names.append(word.lower())

@@ -26,6 +26,7 @@ COMMANDS = (
             Flag("--regBase", "reg_base", "text", "In place of LAYOUT: register bases", metavar="BASES"),
             Flag("--laneBase", "lane_base", "text", "Lane bases, as in [[1,0],[2,0]]", metavar="BASES"),
             Flag("--warpBase", "warp_base", "text", "Warp bases", metavar="BASES"),
+            Flag("--blockBase", "block_base", "text", "Bases of the CTAs in a cluster", metavar="BASES"),
             DTYPE,
             ARCH._replace(help="The chip whose banks a shared layout is drawn in [32 banks]"),
         ),

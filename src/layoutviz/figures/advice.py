@@ -62,5 +62,5 @@ def with_advice(
         pages=pages,
         unlisted=[*drawing.unlisted, "suggested"],
         layouts={**drawing.layouts, **({"suggested": best.layout} if best else {})},
-        accesses=[*drawing.accesses, *((served.cost, served.index) for served in after)],
+        accesses=[*drawing.accesses, *((served.cost, served.phase_index) for served in after)],
     )

@@ -33,7 +33,7 @@ def bank_chart(served: Served, width: float, together: int) -> Box:
     box.add(Line(0, _FLOOR, width, 0, "rule"))
     box.add(Region(0, 0, width, _FLOOR, "bars", "", range(1), range(len(words)), access=served.number))
     lanes = named("lane", (request.lane for request in phase.requests))
-    which = f"phase {served.index + 1:,} of {served.cost.ideal_cycles:,}"
+    which = f"phase {served.phase_index + 1:,} of {served.cost.ideal_cycles:,}"
     caption = f"Different words asked of each bank in {which}, which serves {lanes}"
     box.put(paragraph(caption, width, SMALL, "muted"), 0, _FLOOR + 4)
     return box

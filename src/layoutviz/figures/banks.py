@@ -33,6 +33,7 @@ def draw_banks(setup: BanksSetup, judging: Judging) -> Drawing:
                 setup.parameters,
                 [panel for each in shown for panel in access_panels(memory, each)],
                 setup.assumptions,
+                [cost.op for cost in costs],
             )
         ],
         layouts={"shared": shared, **{access.op: access.layout for access in setup.accesses}}
@@ -43,7 +44,7 @@ def draw_banks(setup: BanksSetup, judging: Judging) -> Drawing:
             "dtype": dtype and dtype.name,
             "accesses": [cost.to_json() for cost in costs],
         },
-        accesses=[(each.cost, each.index) for each in shown],
+        accesses=[(each.cost, each.phase_index) for each in shown],
         notes=[*setup.notes, *Judging(suggest=judging.suggest and not memory).idle_notes("with --addresses")],
         failure=conflict_failure(costs, judging),
     )

@@ -28,7 +28,8 @@ def draw_diff(source: ParsedLayout, target: ParsedLayout, type_name: str | None)
     title = f"From layout A to layout B of {sized(source.layout.shape)} tensor"
     both = {"A": source, "B": target}
     parameters = [f"{name}: {', '.join([each.family, *each.parameters])}" for name, each in both.items()]
-    remarks, loads = [], {}
+    remarks = []
+    loads: dict[str, object] = {}
     for name, each in both.items():
         if each.family == "blocked":
             verdicts, facts = global_load(

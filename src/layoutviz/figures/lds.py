@@ -28,14 +28,14 @@ def draw_lds(setup: LdsSetup, judging: Judging) -> Drawing:
         alt_text=" ".join(
             [f"{title}, in the tile and in the banks: {'; '.join(setup.parameters)}.", *verdicts]
         ),
-        pages=lambda: [Page(title, setup.parameters, _panels(setup, shown), setup.assumptions)],
+        pages=lambda: [Page(title, setup.parameters, _panels(setup, shown), setup.assumptions, ["access"])],
         layouts={"shared": shared}
         | ({"access": setup.access} if setup.access else {})
         | ({"plain": setup.plain} if len(shown) > 1 else {}),
         facts={"arch": setup.arch.name, "dtype": setup.dtype.name}
         | ({"conflicts": cost.to_json()} if cost else {}),
         unlisted=["plain"],
-        accesses=[(each.cost, each.index) for each in shown],
+        accesses=[(each.cost, each.phase_index) for each in shown],
         notes=[*setup.notes, *([] if cost else judging.idle_notes("without --access read or write"))],
         failure=conflict_failure([cost] if cost else [], judging),
     )

@@ -30,12 +30,12 @@ class Served(NamedTuple):
     """One phase of an access. `number` is the access's place in the drawing."""
 
     cost: AccessCost
-    index: int
+    phase_index: int
     number: int
 
     @property
     def phase(self) -> Phase:
-        return self.cost.phase(self.index)
+        return self.cost.phase(self.phase_index)
 
 
 class Memory(NamedTuple):

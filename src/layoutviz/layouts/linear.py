@@ -117,7 +117,10 @@ class LinearLayout(Layout):
         return count * prod(self.repeats) if name == "register" else count
 
     def padded(self, offset: int) -> int:
-        return offset + sum(offset // interval * amount for interval, amount in self.pads)
+        shifted = offset
+        for interval, amount in self.pads:
+            shifted += offset // interval * amount
+        return shifted
 
     def offset(self, coord: Sequence[int]) -> int:
         self._require(memory=True)
@@ -133,10 +136,8 @@ class LinearLayout(Layout):
 
     def element_at(self, offset: int) -> Coord | None:
         self._require(memory=True)
-        if not 0 <= offset < self.size("offset"):
-            return None
-        plain = bisect_left(range(offset + 1), offset, key=self.padded) if self.pads else offset
-        if self.padded(plain) != offset:
+        plain = self._unpadded(offset) if self.pads else offset
+        if plain is None or not 0 <= plain < prod(self.repeats) << len(self.inputs["offset"]):
             return None
         if self.shape == self.tile:
             return self.unpack(combine(self.vectors["offset"], plain))
@@ -184,6 +185,13 @@ class LinearLayout(Layout):
     @property
     def _identity(self) -> tuple[object, ...]:
         return self.shape, tuple(self.inputs.items()), self.pads, self.shape == self.tile or self.order
+
+    def _unpadded(self, offset: int) -> int | None:
+        """None in the padding."""
+        # Taking off all the padding before `offset` overshoots, which bounds the search from below.
+        candidates = range(max(0, 2 * offset - self.padded(offset)), offset + 1)
+        plain = candidates.start + bisect_left(candidates, offset, key=self.padded)
+        return plain if self.padded(plain) == offset else None
 
     def _split(self, coord: Sequence[int]) -> tuple[Coord, Coord]:
         """Which repeat of the tile an element is in, and where in it."""

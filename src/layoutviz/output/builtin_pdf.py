@@ -1,5 +1,6 @@
 """Scenes as a PDF through ReportLab, for machines without TeX."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from io import BytesIO
@@ -33,9 +34,7 @@ def _font(bold: bool) -> TTFont:
 def builtin_pdf(scenes: Sequence[Scene], theme: str) -> bytes:
     colours = {name: f"#{value}" for name, value in palette(theme).items()}
     file = BytesIO()
-    # Naming our font here keeps ReportLab from listing Helvetica, which it does not embed.
-    font: Any = _font(False).fontName  # the stubs mistake this argument for a number
-    canvas = Canvas(file, invariant=1, pageCompression=1, initialFontName=font)
+    canvas = _undated_canvas(file)
     canvas.setCreator("layoutviz")
     canvas.setTitle("")
     canvas.setAuthor("")
@@ -50,6 +49,17 @@ def builtin_pdf(scenes: Sequence[Scene], theme: str) -> bytes:
         canvas.showPage()
     canvas.save()
     return file.getvalue()
+
+
+def _undated_canvas(file: BytesIO) -> Canvas:
+    # Naming our font here keeps ReportLab from listing Helvetica, which it does not embed.
+    font: Any = _font(False).fontName  # the stubs mistake this argument for a number
+    epoch = os.environ.pop("SOURCE_DATE_EPOCH", None)  # ReportLab puts it before `invariant`
+    try:
+        return Canvas(file, invariant=1, pageCompression=1, initialFontName=font)
+    finally:
+        if epoch is not None:
+            os.environ["SOURCE_DATE_EPOCH"] = epoch
 
 
 def _path(canvas: Canvas, shapes: Sequence[Rect | Line]) -> PDFPathObject:

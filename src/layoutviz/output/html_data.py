@@ -7,14 +7,13 @@ from typing import Any
 from layoutviz.analysis.cost import AccessCost
 from layoutviz.drawing import Drawing
 from layoutviz.layouts.linear import LinearLayout
-from layoutviz.output.subjects import access_of, bank_regions, slots_of
+from layoutviz.output.subjects import bank_regions, slots_of
 from layoutviz.scene.page import Page
 from layoutviz.scene.primitives import Region, Scene
 
 MOST_PHASES = 256  # of one access
 _PHASE_BYTES, _LEAST_PHASE_BYTES = 24_000, 3_000  # of all accesses together, and of one
 _EXACT = 1 << 53  # the script's numbers are whole below this
-_ACCESSORS = ("access", "write", "read")
 
 
 def page_data(drawing: Drawing, page: Page, scene: Scene, page_count: int) -> dict[str, Any]:
@@ -34,27 +33,17 @@ def page_data(drawing: Drawing, page: Page, scene: Scene, page_count: int) -> di
         "accesses": [
             {"number": number, "layout": layout_of.get(number, "")}
             | {"takesPhase": drawing.kind != "ir" and layout_of.get(number) != "suggested"}
-            | _access(*access_of(drawing, number), budget)
+            | _access(*drawing.accesses[number], budget)
             for number in numbers
         ],
     }
 
 
 def _layout_names(drawing: Drawing, page: Page, regions: list[Region]) -> list[str]:
-    """The layouts that are drawn, and those that go to a drawn tile. Tiles come first.
-
-    A report names such an access in the page's parameters, without its kernel's prefix.
-    """
+    """The layouts that are drawn, and those that go to a drawn tile. Tiles come first."""
     layouts = drawing.layouts
-    drawn = {region.layout for region in regions} - {""}
-    words = {*_ACCESSORS, *(word for phrase in page.parameters for word in phrase.split()[-1:])}
-    accessors = {
-        name
-        for tile in drawn
-        for name in ("".join(tile.rpartition("/")[:2]) + word for word in words)
-        if layouts[tile].in_memory and name in layouts and layouts[name].shape == layouts[tile].shape
-    }
-    names = [name for name in layouts if name in drawn or name in accessors]
+    wanted = {*(region.layout for region in regions), *page.accessors}
+    names = [name for name in layouts if name in wanted]
     return sorted(names, key=lambda name: not layouts[name].in_memory)
 
 

@@ -1,9 +1,8 @@
 """What a drawing is about, for the formats that answer questions rather than only show a picture."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from layoutviz.analysis.cost import AccessCost
 from layoutviz.drawing import Drawing
 from layoutviz.hardware.architectures import architecture
 from layoutviz.hardware.dtypes import dtype
@@ -25,12 +24,6 @@ def slots_of(drawing: Drawing, name: str) -> Slots | None:
         return None
     prefix = "r" if architecture(drawing.facts["arch"]).vendor == "nvidia" else "v"
     return Slots(prefix, operand["slot_bits"], dtype(operand["dtype"]).bits)
-
-
-def access_of(drawing: Drawing, number: int) -> tuple[AccessCost, int]:
-    """An access's cost, and the index of its drawn phase."""
-    cost, drawn = drawing.accesses[number]
-    return cast(AccessCost, cost), drawn
 
 
 def bank_regions(pages: Iterable[Page]) -> list[Region]:

@@ -7,7 +7,7 @@ from layoutviz.analysis.cost import AccessCost
 from layoutviz.drawing import Drawing
 from layoutviz.errors import counted
 from layoutviz.hardware.banks import BANK_BYTES
-from layoutviz.output.subjects import access_of, bank_regions, slots_of
+from layoutviz.output.subjects import bank_regions, slots_of
 from layoutviz.output.txt_grid import Cell, banded, layout_lines
 from layoutviz.scene.page import Page
 from layoutviz.scene.text import printable
@@ -31,7 +31,7 @@ def txt(drawing: Drawing, title: str | None, colour: bool) -> str:
     layout_of = {region.access: region.layout for region in bank_regions(pages)}
     for number in range(min(len(drawing.accesses), MOST_ACCESSES)):
         name = printable(layout_of.get(number, ""))
-        parts.append(list(_phase_lines(*access_of(drawing, number), name, colour)))
+        parts.append(list(_phase_lines(*drawing.accesses[number], name, colour)))
     if len(drawing.accesses) > MOST_ACCESSES:
         parts.append([f"Left out: the phases of all but the first {MOST_ACCESSES} accesses."])
     return "\n\n".join("\n".join(part).rstrip() for part in parts if part) + "\n"

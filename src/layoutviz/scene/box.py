@@ -90,7 +90,7 @@ class Box:
         }
         for item in self._items:
             kind = type(item)
-            lists[kind].append(tuple.__new__(kind, (item[0] + x, item[1] + y) + item[2:]))  # _replace is slow
+            lists[kind].append(tuple.__new__(kind, (item[0] + x, item[1] + y, *item[2:])))  # _replace is slow
         for child, dx, dy in self._children:
             child._flatten(x + dx, y + dy, group, groups)
 

@@ -46,6 +46,7 @@ class Page(NamedTuple):
     parameters: Sequence[str]
     panels: Sequence[Panel]
     footnotes: Sequence[str] = ()
+    accessors: Sequence[str] = ()  # layouts that are not drawn, but read or write the tile that is
 
 
 def headed(heading: str, body: Box, remark: str = "") -> Box:

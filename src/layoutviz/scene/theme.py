@@ -69,7 +69,7 @@ def palette(theme: str) -> dict[str, str]:
     deeper = [_mix(first[(index + 3) % len(first)], "707070", 0.33) for index in range(len(first))]
     for index, colour in enumerate([*first, *deeper]):
         if theme == "dark":
-            colour = _mix(colour, paper, 0.52)
+            colour = _mix(colour, paper, 0.58)
         colours[hue(index)] = colour
         colours[pale(index)] = _mix(colour, paper, 0.45)
         strongest = "A6A6A6" if theme == "print" else colour

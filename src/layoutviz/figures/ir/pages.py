@@ -132,4 +132,5 @@ def access_page(
         [first.counted.arch.name, *first.shared.parameters, f"{direction} {shortened(first.registers.name)}"],
         panels,
         footnotes,
+        [found.name(first.registers)] * (first.registers.shape == first.shared.layout.shape),
     )

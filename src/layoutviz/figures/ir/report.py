@@ -86,7 +86,7 @@ def draw_ir(
         pages=lambda: list(islice(all_pages(), MAX_REPORT_PAGES)),
         layouts=plan.layouts,
         facts=as_json(everything, judging.suggest),
-        accesses=[(each.cost, each.index) for each in plan.served],
+        accesses=[(each.cost, each.phase_index) for each in plan.served],
         notes=[f"A report has at most {MAX_REPORT_PAGES} pages. --select NAME draws any layout."] * too_many
         + [f"--fail-on-conflict passes over {counted(unjudged, 'access', 'accesses')} that cannot be judged."]
         * bool(unjudged and judging.fail_on_conflict),
@@ -114,9 +114,10 @@ def _summary(found: Findings) -> Iterator[str]:
 
 
 def _selected(everything: Sequence[Findings], name: str, chip: Architecture | None) -> Drawing:
-    choices: list[tuple[Findings, KernelLayout | Dot]] = [
-        (found, each) for found in everything for each in (*found.kernel.layouts, *found.dots)
-    ]
+    choices: list[tuple[Findings, KernelLayout | Dot]] = []
+    for found in everything:
+        choices += [(found, each) for each in found.kernel.layouts]
+        choices += [(found, dot) for dot in found.dots]
     wanted = str(name).strip().lstrip("#").replace("×", "x")
     matches = [(found, each) for found, each in choices if wanted in (found.name(each), each.name)] or sorted(
         ((found, each) for found, each in choices if getattr(each, "alias", None) == f"#{wanted}"),

@@ -1,0 +1,95 @@
+"""Every speed and memory figure of the manual. Exits with 1 if one misses its limit."""
+
+import argparse
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import layoutviz
+from benchmarks.harness import LAYOUTVIZ, f_seconds, measure, report, run
+
+EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"
+FOUR = {
+    "blocked": "blocked",
+    "dot": "dot -shape 32 128 64 -warpsPerCTA 2 2",
+    "wmma": "wmma",
+    "lds": "lds -kpack 8 -lds_layout swizzle -lds_access read",
+}
+LARGE = [
+    "dot -shape 256 256 256",
+    "blocked -shape 1024 1024 1024",
+    "blocked -shape 4096 4096",
+    "dot -shape 1024 1024 1024",
+]
+SUGGEST = (
+    "banks --shared 'SwizzledSharedLayout(8, 1, 1, [1, 0])' "
+    "--write 'BlockedLayout([1, 8], [4, 16], [4, 1], [1, 0])' "
+    "--read 'DotOperandLayout(1, AMDMFMALayout(3, [32, 32, 8], True, [2, 2]), 4)' "
+    "--shape 256 128 --dtype f16 --arch gfx942 --suggest"
+)
+RIVAL = """
+from tensor_layouts.atoms_amd import CDNA3_32x32x8_F32F16F16_MFMA as atom
+from tensor_layouts.viz import draw_mma_layout
+draw_mma_layout(atom.a_layout, atom.b_layout, atom.c_layout, filename="rival.pdf", tile_mnk=atom.shape_mnk)
+"""
+
+
+def command(line: str) -> list[str]:
+    return [LAYOUTVIZ, *shlex.split(line)]
+
+
+def in_process(line: str, folder: Path) -> float:
+    ratios = []
+    for _ in range(9):
+        f, start = f_seconds(folder), time.perf_counter()
+        layoutviz.figure(line).save(folder / "x.svg")
+        ratios.append((time.perf_counter() - start) / f)
+    return median(ratios)
+
+
+def figures(folder: Path, rival: str | None) -> list[bool]:
+    cache = folder / "cache"
+    os.environ["LAYOUTVIZ_CACHE"] = str(cache)
+    print(f"F = {median(f_seconds(folder) for _ in range(9)):.3f} s")
+    cold = measure(command(FOUR["dot"]), folder, prepare=lambda: shutil.rmtree(cache, ignore_errors=True))
+    within = [report("dot, PDF, the first run", cold.ratio, 3)]
+    for name, line in FOUR.items():
+        within.append(report(f"{name}, PDF", measure(command(line), folder).ratio, 2))
+        within.append(report(f"{name}, SVG", measure(command(f"{line} -o x.svg"), folder).ratio, 1.2))
+        within.append(report(f"{name}, SVG in a running process", in_process(line, folder), 0.1))
+    for line in LARGE:
+        result = measure(command(line), folder)
+        within.append(report(f"{line}, PDF", result.ratio, 2.5))
+        within.append(report("    memory", result.megabytes, 150, "MB"))
+        within.append(report("    file", (folder / "myplot.pdf").stat().st_size / 1000, 300, "kB"))
+    within.append(report("banks --suggest of 256×128, PDF", measure(command(SUGGEST), folder, 5).ratio, 10))
+    within.append(
+        report(
+            "ir of a matmul, PDF",
+            measure([LAYOUTVIZ, "ir", str(EXAMPLES / "matmul.ttgir")], folder, 5).ratio,
+            15,
+        )
+    )
+    ours = command("instr v_mfma_f32_32x32x8_f16")
+    for name, words in [
+        ("layoutviz", ours),
+        *[("tensor-layouts", [os.path.abspath(rival or ""), "-c", RIVAL])] * bool(rival),
+    ]:
+        run(words, folder)
+        result = measure(words, folder, 3)
+        report(f"v_mfma_f32_32x32x8_f16 by {name}, PDF", result.ratio, None)
+        report("    memory", result.megabytes, None, "MB")
+    return within
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rival", metavar="PYTHON", help="an interpreter that has tensor-layouts[viz]")
+    rival = parser.parse_args().rival
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(0 if all(figures(Path(scratch), rival)) else 1)

@@ -1,0 +1,138 @@
+"""Each reader as a function of bytes, with inputs to start from. A result or a LayoutError is a pass."""
+
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import layoutviz
+from layoutviz.commands.registry import all_commands, flags_of
+from layoutviz.docs.manifest import parse_manifest
+from layoutviz.files import decode
+from layoutviz.perf.plot import plot
+from layoutviz.perf.sweep.preset import load_preset
+from layoutviz.perf.trace.report import report
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "docs" / "examples"
+
+_MLIR = """\
+#b = #ttg.blocked<{sizePerThread = [1, 4], threadsPerWarp = [8, 4], warpsPerCTA = [4, 1], order = [1, 0]}>; \
+tensor<64xf16, #ttg.slice<{dim = 0, parent = #b}>>
+#m = #ttg.amd_mfma<{version = 3, warpsPerCTA = [2, 2], instrShape = [32, 32, 8], isTransposed = true}>; \
+tensor<64x32xf16, #ttg.dot_op<{opIdx = 1, parent = #m, kWidth = 4}>>
+#ttg.amd_wmma<{version = 3, isTranspose = true, ctaLayout = {warp = [[0, 1]]}, instrShape = [16, 16, 32]}>
+#triton_gpu.nvidia_mma<{versionMajor = 3, versionMinor = 0, warpsPerCTA = [4, 1], CTAsPerCGA = [2, 1], \
+CTASplitNum = [2, 1], CTAOrder = [1, 0], instrShape = [16, 64, 16]}>
+#ttg.linear<{register = [[0, 1]], lane = [[1, 0], [0, 2], [0, 4], [2, 0], [0, 0]], warp = [], \
+block = [[4, 0]]}>
+!ttg.memdesc<2x8x32xf16, #ttg.amd_rotating_shared<{vec = 4, perPhase = 1, maxPhase = 4, order = [1, 0]}>>
+!ttg.memdesc<8x64xf16, #ttg.nvmma_shared<{swizzlingByteWidth = 64, transposed = false, elementBitWidth = 16}>>
+#ttg.padded_shared<[4:+2, 16:+8] {order = [1, 0], shape = [4, 16]}>
+#ttg.shared_linear<{offset = [[1, 0], [3, 0], [0, 1], [2, 2]]}, alignment = 128>"""
+_GLUON = """\
+W: gl.constexpr = 4; b = gl.BlockedLayout([1, 8], [64 // 8, 8], [W, 1], order=[1, 0]); gl.SliceLayout(1, b)
+DotOperandLayout(operand_index=0, parent=AMDMFMALayout(3, [32, 32, 8], True, [2, 2]), k_width=8)
+ttgl.NVMMADistributedLayout(version=[2, 0], warps_per_cta=[2, 2], instr_shape=[16, 8])
+gl.amd.AMDWMMALayout(2, True, [[0, 1], [1, 0]])
+gl.PaddedSharedLayout.with_identity_for([[16, 4]], [4, 16], [1, 0])
+gl.NVMMASharedLayout.get_default_for([8, 32], gl.float16)
+DistributedLinearLayout([[1]], [[2], [4], [8], [16], [0]], [[32]], [], [64])"""
+_CUTE = """\
+Sw<3,3,3> o _0 o (_8,_64):(_64,_1)
+Swizzle<2,4,3> o smem_ptr[16b](unset) o (8,(8,4)):(32,(1,8))
+S<1,0,-2> o 3 o (3,5):(7,1)
+((4,8),(2,2)):((32,1),(16,8))
+((3,2),(2,2)):((1,3),(6,0))"""
+
+
+class Target(NamedTuple):
+    read: Callable[[bytes], object]
+    seeds: list[bytes]
+
+    def __call__(self, data: bytes) -> bool:
+        """True if the input was taken."""
+        with suppress(layoutviz.LayoutError):
+            self.read(data)
+            return True
+        return False
+
+
+def _lines(text: str) -> list[bytes]:
+    return [line.replace("; ", "\n").encode() for line in text.splitlines()]
+
+
+def _files(*patterns: str) -> list[bytes]:
+    return [path.read_bytes()[:20_000] for pattern in patterns for path in sorted(ROOT.glob(pattern))]
+
+
+def _from_file(read: Callable[[Path], object]) -> Callable[[bytes], object]:
+    def read_bytes(data: bytes) -> object:
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder, "input.yaml")).write_bytes(data)
+            return read(file)
+
+    return read_bytes
+
+
+def _draw(figure: layoutviz.Figure, *formats: str) -> object:
+    return figure.summary, [figure.render(format) for format in formats if format in figure.formats]
+
+
+def _arguments(data: bytes) -> object:
+    # With no slash and no dots, a command can name no folder of the machine.
+    line = decode(data).replace("/", "").replace("..", "").replace(" .", " ")
+    return _draw(layoutviz.figure(line), "json", "tikz" if len(data) % 2 else "txt")
+
+
+def _layout(data: bytes) -> object:
+    return _draw(layoutviz.show(decode(data)), "json", "svg")
+
+
+def _cute(data: bytes) -> object:
+    with suppress(layoutviz.LayoutError):
+        _draw(layoutviz.show(decode(data), (16, 8), tv=True), "json", "svg")
+    return _layout(data)
+
+
+def _kernel(data: bytes) -> object:
+    figure = layoutviz.ir(decode(data) + "\n")
+    return _draw(figure, "json", *["svg"] * (len(data) % 8 == 0))
+
+
+def _command_seeds() -> list[bytes]:
+    commands = [command for command in all_commands() if command.embeddable and "perf" not in command.name]
+    lines = [example for command in commands for example in command.examples]
+    for command in commands:
+        values = {"switch": "", "ints": "2 2", "int": "16"}
+        for flag in flags_of(command):
+            lines.append(
+                f"{command.examples[0]} {flag.name} {(*flag.choices, values.get(flag.kind, 'fp8'))[0]}"
+            )
+    return [line.encode() for line in lines]
+
+
+TARGETS = {
+    "arguments": Target(_arguments, _command_seeds()),
+    "mlir": Target(_layout, _lines(_MLIR)),
+    "gluon": Target(_layout, _lines(_GLUON)),
+    "cute": Target(_cute, _lines(_CUTE)),
+    "ttgir": Target(_kernel, _files("docs/examples/*.ttgir", "tests/readers/dumps/*.ttgir")),
+    "addresses": Target(
+        _from_file(lambda file: _draw(layoutviz.banks(addresses=file, bytes_per_lane=8), "json", "svg")),
+        _files("docs/examples/addresses.txt"),
+    ),
+    "manifest": Target(
+        lambda data: parse_manifest(decode(data), "fuzz.yaml"),
+        [*_files("gallery/gallery.yaml"), b"version: 1\nfigures:\n  a: &a {command: dot}\n  b: {<<: *a}\n"],
+    ),
+    "benchmarks": Target(
+        _from_file(lambda file: _draw(plot((file,)), "csv", "json")),
+        _files("docs/examples/[abr]*.csv", "docs/examples/*.xls", "gallery/data/measured-*", "fuzz/seeds/*"),
+    ),
+    "trace": Target(
+        _from_file(lambda file: _draw(report((file,)), "csv", "json")), _files("docs/examples/ops.csv")
+    ),
+    "preset": Target(_from_file(lambda file: load_preset(str(file))), _files("docs/examples/tiles.yaml")),
+}

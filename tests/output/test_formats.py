@@ -1,0 +1,123 @@
+import re
+import subprocess
+from io import BytesIO
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image, ImageChops, ImageStat
+
+import layoutviz
+from layoutviz.scene.theme import palette
+from tests.pdf_tools import fonts_of, pages_of, raster, text_of
+from tests.processes import DEMO
+from tests.processes import layoutviz as run
+
+AWKWARD = 'a_b & 50% <x> \\input{y} é "q" it\'s `#$^~| -- fi ç ß → λ'
+
+
+def demo():
+    return layoutviz.dot(shape=(32, 128, 64), warps_per_cta=(2, 2))
+
+
+@pytest.mark.parametrize(
+    "format", ["pdf", "pdf --engine builtin", "svg", "png", "tex", "tikz", "html", "json"]
+)
+def test_the_same_figure_gives_the_same_bytes(tmp_path, format):
+    suffix, *more = format.split()
+    (tmp_path / "else where").mkdir()
+    run(*DEMO, "-o", f"a.{suffix}", *more, cwd=tmp_path, env={"PYTHONHASHSEED": 1})
+    other = [
+        "--warps-per-cta",
+        "[2,",
+        "2]",
+        "--dotShape=32x128x64",
+        "-plot",
+        "dot",
+        "--keep",
+        "-kpack",
+        "4",
+        *more,
+    ]
+    later = {
+        "PYTHONHASHSEED": 2,
+        "TZ": "Asia/Tokyo",
+        "SOURCE_DATE_EPOCH": 2000000000,
+        "LAYOUTVIZ_CACHE": "/dev/null",
+    }
+    run(*other, "-o", f"b.{suffix}", cwd=tmp_path / "else where", env=later)
+    assert (tmp_path / f"a.{suffix}").read_bytes() == (tmp_path / "else where" / f"b.{suffix}").read_bytes()
+
+
+def test_the_tex_file_compiles_by_itself_to_the_same_page(tmp_path):
+    pdf = demo().save(tmp_path / "a", engine="pdflatex", keep=True).read_bytes()
+    command = ["pdflatex", "-interaction=batchmode", "-jobname=b", "a.tex"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert pages_of((tmp_path / "b.pdf").read_bytes()) == pages_of(pdf)
+
+
+def test_both_pdf_writers_draw_the_same_picture():
+    first, second = (raster(demo().render("pdf", engine=engine), 36) for engine in ("pdflatex", "builtin"))
+    assert max(ImageStat.Stat(ImageChops.difference(first, second)).mean) < 4
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "builtin"])
+def test_users_text_stays_text_in_a_pdf(engine):
+    title = AWKWARD if engine == "pdflatex" else AWKWARD[:-4]
+    pdf = demo().styled(title=title).render("pdf", engine=engine)
+    assert title in text_of(pdf)
+    assert not any("Type 3" in font for font in fonts_of(pdf))
+
+
+def test_users_text_stays_text_in_an_svg():
+    root = ElementTree.fromstring(
+        layoutviz.blocked(row_name="<b>&").styled(title=AWKWARD + "\x00漢").render("svg")
+    )
+    texts = [element.text for element in root.iter("{http://www.w3.org/2000/svg}text")]
+    assert "<b>& = 32" in texts
+    assert f"{AWKWARD} 漢" in " ".join(texts)
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "builtin"])
+def test_a_missing_glyph_is_named_with_a_way_out(engine):
+    with pytest.raises(layoutviz.LayoutError, match=r"no glyph for '漢' \(U\+6F22.*\.svg"):
+        demo().styled(title="漢").render("pdf", engine=engine)
+
+
+def test_two_svgs_share_no_id_and_have_no_style_sheet():
+    first, second = (figure.render("svg").decode() for figure in (demo(), layoutviz.wmma()))
+    ids = [set(re.findall(r' id="([^"]+)"', svg)) for svg in (first, second)]
+    assert all(ids)
+    assert not ids[0] & ids[1]
+    assert "<style" not in first
+
+
+@pytest.mark.parametrize("programs", ["all", "none"])
+def test_png_has_the_asked_resolution_with_or_without_poppler_and_tex(monkeypatch, programs):
+    width = pages_of(demo().render("pdf"))[0][0]
+    if programs == "none":
+        monkeypatch.setenv("PATH", "")
+    image = Image.open(BytesIO(demo().render("png", dpi=144)))
+    assert image.width == pytest.approx(2 * width, abs=1.5)
+    assert tuple(bytes.fromhex(palette("light")["hue3"])) in {
+        rgb for _, rgb in image.convert("RGB").getcolors(1 << 24)
+    }
+
+
+def test_themes():
+    dark, grey = (raster(demo().styled(theme=theme).render("pdf"), 30) for theme in ("dark", "print"))
+    assert max(dark.getpixel((1, 1))) < 50
+    assert all(max(rgb) - min(rgb) <= 1 for _, rgb in grey.getcolors(1 << 24))
+
+
+def test_panels_and_title_can_be_left_out():
+    pdf = demo().styled(title="", panels=["lanes"]).render("pdf")
+    assert pages_of(pdf)[0][0] < 350
+    assert "Which lane" in text_of(pdf)
+    assert not re.search("Which warp|warpsPerCTA|warp 3|registers", text_of(pdf))
+    with pytest.raises(layoutviz.LayoutError, match="Did you mean lanes"):
+        demo().styled(panels=["lane"])
+
+
+def test_a_template_is_overridden_by_name(tmp_path):
+    (tmp_path / "picture.tex.j2").write_text("Mine, {{ picture.panels|length }}: \\bitwiseXor{12}{10}")
+    assert re.match(r"Mine, \d: 6", text_of(demo().render("pdf", templates=tmp_path)))
