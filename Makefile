@@ -30,7 +30,7 @@ bench: system .venv/.tools .venv-rival/.tools
 	$(BIN)/python -m benchmarks --rival .venv-rival/bin/python
 
 oracle: .venv-oracle/.tools
-	.venv-oracle/bin/python oracle/fuzz.py
+	ulimit -c 0; .venv-oracle/bin/python oracle/fuzz.py
 
 fuzz: .venv-fuzz/.tools
 	.venv-fuzz/bin/python -m fuzz $(FUZZ_SECONDS)
