@@ -69,3 +69,19 @@ def test_every_element_has_an_offset_of_its_own(layout):
     assert layout.size("offset") == max(at) + 1
     for offset in range(-1, layout.size("offset") + 1):
         assert layout.element_at(offset) == at.get(offset)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 7)), min_size=7, max_size=7), st.integers(0, 3))
+def test_owners_are_those_found_by_visiting_every_register(bases, warp):
+    inputs = {"register": bases[:2], "lane": bases[2:4], "warp": bases[4:6], "block": bases[6:]}
+    layout = LinearLayout((12, 8), inputs)
+    holding = {}
+    for place in product(range(2), range(4), range(4), range(12)):
+        holding.setdefault(layout.element(Holder(*place)), []).append(Holder(*place))
+    for coord in product(range(12), range(8)):
+        holders = holding.get(coord, [])
+        assert layout.first_holder(coord) == min(holders, default=None)
+        for name in ("lane", "warp", "block"):
+            assert layout.owners(name, coord) == sorted({getattr(holder, name) for holder in holders})
+        lanes = {holder.lane for holder in holders if holder[:2] == (1, warp)}
+        assert layout.owners("lane", coord, Holder(1, warp)) == sorted(lanes)

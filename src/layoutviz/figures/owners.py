@@ -34,17 +34,17 @@ def warp_table(plane: Plane, rows: Window, columns: Window, tile: Size | None = 
     several_blocks = layout.size("block") > 1
 
     def show(coord: Coord) -> Cell:
-        holders = layout.holders(coord)
-        if not holders:
+        warps = layout.owners("warp", coord)
+        if not warps:
             return _HOLE
-        warps = sorted({holder.warp for holder in holders})
         position = plane.position(coord) or (0, 0)
         repeat = tile is not None and (position[0] >= tile[0] or position[1] >= tile[1])
         colours = tuple(dict.fromkeys(map(pale if repeat else hue, warps)))[:_MOST_STRIPES]
-        block = f"c{compact(holder.block for holder in holders)} " if several_blocks else ""
+        block = f"c{compact(layout.owners('block', coord))} " if several_blocks else ""
         short = label_choices(warps, f"{block}w")
         long = short[0] if block or len(warps) > 1 else f"warp {warps[0]}"
-        remark = f"from register {holders[0].register}" if repeat else ""
+        first = layout.first_holder(coord) if repeat else None
+        remark = f"from register {first.register}" if first else ""
         return Cell(colours, (long, short[0], short[-1]), remark=remark)
 
     return tabulate(plane, rows, columns, show)
@@ -118,14 +118,12 @@ def lane_table(
     """The lanes of the warp that `focus` is in, with its own lane marked."""
 
     def show(coord: Coord) -> Cell:
-        everyone = plane.layout.holders(coord)
-        holders = [holder for holder in everyone if holder[:2] == focus[:2]]
-        if not holders:
-            return _ELSEWHERE if everyone else _HOLE
-        lanes = sorted({holder.lane for holder in holders})
+        lanes = plane.layout.owners("lane", coord, within=focus)
+        if not lanes:
+            return _ELSEWHERE if plane.layout.first_holder(coord) else _HOLE
         labels = label_choices(lanes)
-        if suffix:
-            labels = tuple(label + suffix(holders[0]) for label in labels)
+        if suffix and (first := plane.layout.first_holder(coord)):
+            labels = tuple(label + suffix(first) for label in labels)
         if focus.lane in lanes:
             return Cell(MARK, labels, "onmark")
         return Cell(tuple(dict.fromkeys(map(colours.of, lanes))), labels)

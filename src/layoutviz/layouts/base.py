@@ -63,6 +63,14 @@ class Layout(ABC):
     def element(self, holder: Holder) -> Coord:
         """Register layouts: the element that a register holds."""
 
+    def first_holder(self, coord: Sequence[int]) -> Holder | None:
+        return next(iter(self.holders(coord)), None)
+
+    def owners(self, name: str, coord: Sequence[int], within: Holder | None = None) -> list[int]:
+        """The lanes, warps or blocks that hold an element; with `within`, the lanes of that one warp."""
+        holders = (holder for holder in self.holders(coord) if within is None or holder[:2] == within[:2])
+        return sorted({getattr(holder, name) for holder in holders})
+
     def to_json(self) -> dict[str, Any]:
         return {"shape": list(self.shape), "padding": self.padding, "bases": self.bases}
 

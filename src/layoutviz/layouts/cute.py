@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from layoutviz.errors import LayoutError
 from layoutviz.layouts.base import Bases, Coord, Holder, Layout
-from layoutviz.layouts.linear import MAX_COPY_BITS, flatten, unflatten
-from layoutviz.limits import MAX_CUTE_OVERLAP
+from layoutviz.layouts.linear import flatten, unflatten
+from layoutviz.limits import MAX_COPY_BITS, MAX_CUTE_OVERLAP
 
 WARP = 32
 

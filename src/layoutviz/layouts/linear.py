@@ -17,9 +17,7 @@ from typing import Any
 from layoutviz.errors import LayoutError, times
 from layoutviz.layouts.base import MEMORY_INPUTS, REGISTER_INPUTS, Bases, Coord, Holder, Layout
 from layoutviz.layouts.gf2 import Span, all_combinations, combine, log2
-from layoutviz.limits import check_shape
-
-MAX_COPY_BITS = 16
+from layoutviz.limits import MAX_COPY_BITS, check_shape
 
 
 def power_of_two_tile(shape: Sequence[int]) -> Coord:
@@ -101,6 +99,10 @@ class LinearLayout(Layout):
     def _whole_span(self) -> Span:
         return self.span(*self.inputs)
 
+    @cached_property
+    def _warp_span(self) -> Span:
+        return self.span("register", "lane")
+
     @property
     def covers_tensor(self) -> bool:
         return self._whole_span.rank == log2(prod(self.tile))
@@ -158,6 +160,26 @@ class LinearLayout(Layout):
             )
         earlier = flatten(repeat, self.repeats, self.order) << len(self.inputs["register"])
         return sorted(self._holder(index ^ copy, earlier) for copy in all_combinations(kernel))
+
+    def first_holder(self, coord: Sequence[int]) -> Holder | None:
+        repeat, index = self._solve(coord)
+        earlier = flatten(repeat, self.repeats, self.order) << len(self.inputs["register"])
+        return None if index is None else self._holder(index, earlier)
+
+    def owners(self, name: str, coord: Sequence[int], within: Holder | None = None) -> list[int]:
+        """From one solution and the kernel, so that the number of copies does not matter."""
+        vector, span = self.pack(self._split(coord)[1]), self._whole_span
+        if within is not None:
+            vector ^= combine(self.vectors["warp"], within.warp) ^ combine(
+                self.vectors["block"], within.block
+            )
+            span = self._warp_span
+        if (index := span.solve(vector)) is None:
+            return []
+        shift = sum(len(self.inputs[other]) for other in REGISTER_INPUTS[: REGISTER_INPUTS.index(name)])
+        mask = (1 << len(self.inputs[name])) - 1
+        others = Span(copy >> shift & mask for copy in span.kernel).basis()
+        return sorted(index >> shift & mask ^ other for other in all_combinations(others))
 
     def element(self, holder: Holder) -> Coord:
         self._require(memory=False)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from layoutviz.errors import LayoutError, did_you_mean, listed, shortened
 from layoutviz.files import StrPath, write_whole
+from layoutviz.limits import MAX_TITLE
 
 FORMATS = ("pdf", "svg", "png", "tex", "tikz", "html", "txt", "json", "csv")
 ENGINES = ("auto", "pdflatex", "builtin")
 THEMES = ("light", "dark", "print")
 DEFAULT_DPI = 200
 DPI_RANGE = range(10, 1201)
-MAX_TITLE = 300
 
 
 class Look(NamedTuple):

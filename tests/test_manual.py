@@ -1,0 +1,78 @@
+"""The manual builds without a warning, and its examples and those of --help do what they say."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from layoutviz import limits
+from layoutviz.commands.registry import all_commands
+from tests.processes import layoutviz as run
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def fences(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+
+
+@pytest.fixture
+def examples(tmp_path):
+    return shutil.copytree(ROOT / "docs" / "examples", tmp_path / "examples")
+
+
+def test_the_manual_builds(tmp_path):
+    command = [sys.executable, "-m", "sphinx", "-W", "-q", str(ROOT / "docs"), str(tmp_path)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert len(list(tmp_path.rglob("*.svg"))) >= 10
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if fences(page, "console")], ids=lambda page: page.name
+)
+def test_commands_succeed_and_print_the_lines_shown(page, examples):
+    for fence in fences(page, "console"):
+        for example in re.split(r"^\$ ", fence.replace("\\\n", " "), flags=re.M)[1:]:
+            line, *shown = example.splitlines()
+            program, *words = shlex.split(line, comments=True)
+            assert program == "layoutviz"
+            done = run(*words, cwd=examples)
+            assert done.returncode == 0, f"{line}\n{done.stderr}"
+            for expected in shown:
+                assert expected in done.stdout, line
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if fences(page, "python")], ids=lambda page: page.name
+)
+def test_python_examples_run(page, examples):
+    script = "\n".join(fences(page, "python"))
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=examples, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("command", all_commands(), ids=lambda command: command.name)
+def test_the_examples_of_help_run(command, examples):
+    for example in command.examples:
+        if "--watch" not in example:  # it never ends; the tests of build cover it
+            done = run(*shlex.split(example), cwd=examples)
+            assert done.returncode == ("--fail-on-conflict" in example and "conflict:" in done.stdout), (
+                done.stderr
+            )
+
+
+def test_the_page_of_limits_has_every_limit():
+    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8").replace("2⁴⁰", f"{1 << 40:,}")
+    for name, value in vars(limits).items():
+        if name.startswith("MAX_"):
+            value = 1 << value if name in ("MAX_LANE_BASES", "MAX_BLOCK_BASES", "MAX_COPY_BITS") else value
+            sizes = [f"{value / (1 << bits):g} {unit}" for bits, unit in ((10, "kB"), (20, "MB"), (30, "GB"))]
+            assert any(re.search(rf"(?<![\d,]){form}(?!,?\d)", page) for form in (f"{value:,}", *sizes)), name
