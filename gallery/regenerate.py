@@ -58,7 +58,8 @@ def readme(entries: list[Entry]) -> str:
         "page from [gallery.yaml](gallery.yaml).",
     ]
     for entry in entries:
-        command = "layoutviz " + re.sub(r"^(\$ )?(layoutviz )?", "", " ".join(entry.command.split()))
+        one_line = re.sub(r"\s*\\?\n\s*", " ", entry.command)
+        command = "layoutviz " + re.sub(r"^(\$ )?(layoutviz )?", "", one_line)
         caption = re.sub(r"[\\`*_\[\]$~]", r"\\\g<0>", escape(entry.caption, quote=False))
         picture = entry.file("svg" if "svg" in entry.formats else entry.formats[0])
         image = f'<img src="{escape(picture)}" alt="{escape(entry.caption or entry.name)}">'

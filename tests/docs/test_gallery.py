@@ -20,6 +20,24 @@ def test_the_gallery_is_current():
     assert result.returncode == 0, result.stderr
 
 
+def test_pictures_do_not_depend_on_how_python_sums_floats(tmp_path):
+    """Python 3.12 began to compensate for rounding in sum(), which can tip a coordinate's last digit."""
+    program = (
+        "import builtins, functools, math, operator, layoutviz\n"
+        "plain = lambda items, start=0: functools.reduce(operator.add, items, start)\n"
+        "def exact(items, start=0):\n"
+        "    total = plain(items := list(items), start)\n"
+        "    return math.fsum([start, *items]) if isinstance(total, float) else total\n"
+        "builtins.sum = {}\n"
+        "for command in ('dot -warpsPerCTA 2 2', 'blocked', 'wmma', 'lds -lds_access read'):\n"
+        "    print(layoutviz.figure(command).render('svg') + layoutviz.figure(command).render('tex'))"
+    )
+    before, after = (python(tmp_path, "-c", program.format(name)) for name in ("plain", "exact"))
+    assert before.returncode == 0, before.stderr
+    is_same = before.stdout == after.stdout  # too long for pytest to diff
+    assert is_same, "use math.fsum for floats that place something"
+
+
 @pytest.fixture(scope="module")
 def drawn(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gallery")

@@ -55,6 +55,10 @@ def test_files_as_people_save_them(tmp_path, saved):
     assert read_manifest(tmp_path / "m.yaml") == parse_manifest(CLEAN, str(tmp_path / "m.yaml"))
 
 
+def test_a_manifest_copied_with_its_fence():
+    assert [entry.place for entry in parse_manifest(f"```yaml\n{CLEAN}```\n", "m")] == ["m:6", "m:9"]
+
+
 def test_names_that_yaml_would_take_for_values_stay_names():
     text = "figures:\n  no: {command: wmma}\n  010: {command: wmma}\n  1.10: {command: wmma}"
     assert [entry.file(*entry.formats) for entry in parse_manifest(text, "m")] == [
@@ -94,6 +98,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n" 
         (figures("\xe9", "e\u0301"), 4, "the same as"),
         (figures("a.pdf/b", "a"), 3, "needs a folder"),
         ("figures:\n  a:\n    command: dot --title 'a: b'", 3, "not valid YAML"),
+        ("figures:\n  a:\n\tcommand: dot\n    caption: x", 3, "Indent with spaces"),
         ("figures: !!python/object/apply:os.getcwd []", 1, "tag"),
         ("version: 1\n---\nversion: 1", 3, "second YAML document"),
         ("version: 1\nfigures: \x07", 2, r"U\+0007"),

@@ -80,7 +80,7 @@ def test_options(site):
     assert page.captions == [TRICKY]
     assert [image["alt"] for image in page.images] == [layoutviz.figure(DOT).alt_text, TRICKY]
     assert page.figures == [{"class": "align-right", "id": "four-warps"}]
-    assert "width: 80%" in page.images[0]["style"]
+    assert "80%" in page.images[0].get("style", page.images[0].get("width"))  # as docutils has it
     assert "align-center" in Page(site / "html/deep/myst.html").images[0]["class"]
 
 

@@ -11,6 +11,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,6 +30,8 @@ def in_workers(
     processes: list[multiprocessing.Process] = []
     busy: dict[Any, int] = {}  # the index of each connection's job
     idle: list[Any] = []
+    if os.name == "posix" and multiprocessing.get_start_method() != "fork":
+        resource_tracker.ensure_running()  # starting it later would let the held signals through
     scratch = tempfile.mkdtemp(prefix="layoutviz-")
 
     def start() -> Any:

@@ -36,6 +36,9 @@ def read_tree(text: str) -> Node:
         raise LineError(line, f"YAML does not allow the character U+{ord(control[0]):04X}. Delete it.")
     # Curly quotes stay: in a caption they are text.
     text = _NOT_ASCII_OR_QUOTE.sub(lambda found: plain_typography(found[0]), text)
+    text = re.sub(r"(?m)^```\w* *$", "", text)  # the fence of the README or chat that it was copied from
+    tab = re.search(r"(?m)^ *\t", text)
+    tab_line = text.count("\n", 0, tab.start()) + 1 if tab else 0
     text = re.sub(r"(?m)^[ \t]+", lambda found: found[0].expandtabs(), text).replace("\t", " ")
     try:
         return _Reader(yaml.parse(text, _LOADER)).document()
@@ -45,6 +48,8 @@ def read_tree(text: str) -> Node:
         marks = [mark.line + 1 for mark in (error.problem_mark, error.context_mark) if mark]
         if "nesting depth" in str(error.problem):  # libyaml reads ahead, and may meet its own limit first
             raise LineError(marks[0], _TOO_DEEP) from None
+        if 0 < tab_line <= marks[0] and "block mapping" in str(error.context):
+            raise LineError(tab_line, "Tabs make the indentation unclear. Indent with spaces.") from None
         opened = (
             f" ({error.context} from line {marks[-1]})" if error.context and marks[-1] != marks[0] else ""
         )
