@@ -71,12 +71,8 @@ def test_the_same_result_as_the_clean_file(saved, name, save):
 @pytest.mark.parametrize("change", [str.upper, str.lower])
 def test_other_letter_case_gives_the_same_figures(saved, name, change):
     text, _, command = TABLES[name]
-    if command is report:
-        header, _, body = text.partition("\n")
-        changed, figures = f"{change(header)}\n{body.replace('HiFi2', change('HiFi2'))}", "FLOPs %"
-    else:
-        changed, figures = change(text), "value"
-    assert column(command([saved(changed)]), figures) == column(command([saved(text)]), figures)
+    for figures in ("FLOPs %", "DRAM", "Advice") if command is report else ("value",):
+        assert column(command([saved(change(text))]), figures) == column(command([saved(text)]), figures)
 
 
 @pytest.mark.parametrize(("cell", "point", "comma"), [("1,234", 1234, 1.234), ("1.234", 1.234, 1234)])

@@ -32,10 +32,7 @@ class _Plan(NamedTuple):
     scale: float  # what the values are divided by
     y_name: str
     y: Ticks
-
-    @property
-    def by_name(self) -> bool:
-        return self.bars or any(isinstance(case, str) for case in self.cases)
+    by_name: bool  # the cases stand at equal steps, and not where their sizes put them
 
     @property
     def wanted_width(self) -> float:
@@ -133,7 +130,7 @@ def _plans(panels: list[Panel], speedups: bool, kind: str | None) -> list[_Plan]
             y = decade_ticks(low / scale, high / scale, most_ticks)
         else:
             y = value_ticks(low / scale, high / scale, most_ticks)
-        plans.append(_Plan(panel, bars, cases if named else sorted(cases), scale, name, y))
+        plans.append(_Plan(panel, bars, cases if named else sorted(cases), scale, name, y, bars or named))
     return plans
 
 

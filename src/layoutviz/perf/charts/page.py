@@ -16,6 +16,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.legend_handler import HandlerTuple
 from matplotlib.text import Annotation
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import ScaledTranslation
@@ -37,7 +38,7 @@ _LONGEST_ENTRY = 330
 _SETTINGS_LOCK = threading.RLock()  # Matplotlib has one set of settings for the whole process
 
 
-#: A legend's key, or several drawn over each other, and its text.
+#: A legend's key, or several side by side, and its text.
 Entry = tuple[Artist | tuple[Artist, ...], str]
 
 
@@ -124,6 +125,7 @@ class Page:
             bbox_to_anchor=(0, 1),
             bbox_transform=self.figure.transFigure + below_top,
             ncols=columns,
+            handler_map={tuple: HandlerTuple(ndivide=None, pad=0.3)},
         )
         for text, name in zip(legend.get_texts(), names, strict=True):
             text.set_text(name)

@@ -135,13 +135,13 @@ class Trace:
         name = code.lower()
         is_matmul = "matmul" in name
         if not (is_matmul or "conv2d" in name or "optimizedconvnew" in name):
-            return halo_label(columns.attributes(row.cells)) if "halo" in name else "", None
+            return halo_label(columns.attributes(row.cells).lower()) if "halo" in name else "", None
         sizes = [size or 0 for size in columns.counts(row, _SHAPES)]
         tensors = [
             Tensor(tuple(sizes[4 * index : 4 * index + 4]), types[index], memory.upper())
             for index, memory in enumerate(columns.memories(row.cells))
         ]
-        attributes = plain_typography(columns.attributes(row.cells))
+        attributes = plain_typography(columns.attributes(row.cells)).lower()
         if is_matmul:
             work = matmul_work(code, attributes, tensors, self._active_experts)
         else:

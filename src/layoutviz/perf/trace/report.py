@@ -1,6 +1,8 @@
 """`layoutviz perf report`: the steps from a trace to its table, and the figure that holds the result."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,6 +32,19 @@ COLUMNS = (
 )  # fmt: skip
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """The rows hold no cycles, and searching them for some makes long traces a fifth slower."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def report(
     traces: Sequence[StrPath],
     *,

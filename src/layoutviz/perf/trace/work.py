@@ -1,14 +1,14 @@
-"""The arithmetic and the DRAM traffic of one operation, from its tensors and attributes."""
+"""The arithmetic and the DRAM traffic of one operation, from its tensors and lower-case attributes."""
 
 import re
 from math import prod
 from typing import NamedTuple
 
-_DRAM_SHARDED = "MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig"
+_DRAM_SHARDED = "MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig".lower()
 _NUMBER = r"([0-9]{1,9})"
 _BLOCKS = tuple(re.compile(f"{key}={_NUMBER}") for key in ("in0_block_w", "out_subblock_h", "out_subblock_w"))
 _MINIMAL_BLOCKS = tuple(
-    re.compile(f"{key}={_NUMBER}") for key in ("K_block_size", "subblock_h", "subblock_w")
+    re.compile(f"{key}={_NUMBER}") for key in ("k_block_size", "subblock_h", "subblock_w")
 )
 _WINDOW = re.compile(rf"window_hw=\({_NUMBER}[;,] ?{_NUMBER}\)")
 _PAIR = r"\([0-9;, ]{1,30}\)"
@@ -18,7 +18,7 @@ _HALO_SETTINGS = {
     "p": re.compile(rf"padding=(\({_PAIR}[;,] ?{_PAIR}\))"),
     "d": re.compile(f"dilation_hw=({_PAIR})"),
 }
-_HALO_LAYOUT = re.compile(r"TensorMemoryLayout::(\w{1,30})")
+_HALO_LAYOUT = re.compile(r"tensormemorylayout::(\w{1,30})")
 _CONV_HEIGHTS = tuple(
     re.compile(f"{key}={_NUMBER}") for key in ("per_core_out_matrix_height_ntile", "act_block_h_ntiles")
 )
@@ -60,7 +60,7 @@ def matmul_work(code: str, attributes: str, tensors: list[Tensor], active_expert
         batch = max(w0, w1, 1) * max(z0, z1, 1)
         lead = f"b={{{batch}}} x " if batch > 1 else ""
         elements = [prod(tensor.shape) for tensor in tensors]
-    minimal = "MinimalMatmulConfig" in attributes
+    minimal = "minimalmatmulconfig" in attributes
     patterns = _MINIMAL_BLOCKS if minimal else _BLOCKS
     return Work(
         is_matmul=True,
@@ -95,7 +95,8 @@ def convolution_work(attributes: str, tensors: list[Tensor]) -> Work:
 def halo_label(attributes: str) -> str:
     """Window, stride, padding and dilation; `x` stands for one that the trace lacks."""
     settings = " ".join(f"{key}={_setting(pattern, attributes)}" for key, pattern in _HALO_SETTINGS.items())
-    return f"{settings.replace(';', ',')} | {_setting(_HALO_LAYOUT, attributes)}"
+    layout = _HALO_LAYOUT.search(attributes)
+    return f"{settings.replace(';', ',')} | {layout[1].upper() if layout else 'x'}"
 
 
 def _active_batches(attributes: str, left: int, right: int, experts: int | None) -> tuple[int | None, int]:
@@ -116,7 +117,7 @@ def _attribute(attributes: str, key: str) -> str:
     if start < 0:
         return ""
     start += len(key) + 2
-    return re.split("[';,}]", attributes[start : start + 16].lstrip(" '"), maxsplit=1)[0].lower()
+    return re.split("[';,}]", attributes[start : start + 16].lstrip(" '"), maxsplit=1)[0]
 
 
 def _count(attributes: str, key: str) -> int | None:
