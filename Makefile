@@ -28,6 +28,8 @@ gallery: .venv/.tools
 bench: system .venv/.tools .venv-rival/.tools
 	@$(COMPILE)
 	$(BIN)/python -m benchmarks --rival .venv-rival/bin/python
+	$(BIN)/python -m benchmarks.manifest
+	$(BIN)/python -m benchmarks.perf_trace
 
 oracle: .venv-oracle/.tools
 	ulimit -c 0; .venv-oracle/bin/python oracle/fuzz.py

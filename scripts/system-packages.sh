@@ -5,9 +5,10 @@ set -eu
 
 has() { command -v "$1" >/dev/null; }
 
+# texlive-pictures brings beamer with it.
 missing=""
 has pdflatex || missing="$missing texlive-latex-base"
-{ has kpsewhich && kpsewhich tikz.sty >/dev/null; } || missing="$missing texlive-pictures"
+{ has kpsewhich && kpsewhich tikz.sty beamer.cls >/dev/null; } || missing="$missing texlive-pictures"
 has pdftoppm || missing="$missing poppler-utils"
 has "${LAYOUTVIZ_CHROMIUM:-chromium}" || missing="$missing chromium"
 has git || missing="$missing git"

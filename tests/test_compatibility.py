@@ -91,4 +91,5 @@ def test_a_version_1_manifest_builds(tmp_path):
 @pytest.mark.parametrize("name", ["sweep-v1.jsonl", "plot-v1.json"])
 def test_version_1_measurements_open_whole(name):
     table = layoutviz.figure(f"perf plot '{RELEASED / name}'").render("csv").decode()
-    assert table.splitlines() == (RELEASED / "measurements.csv").read_text(encoding="utf-8").splitlines()
+    expected = (RELEASED / "measurements.csv").read_text(encoding="utf-8")
+    assert table.splitlines() == expected.replace("sweep-v1", Path(name).stem).splitlines()

@@ -1,5 +1,6 @@
 """The manual builds without a warning, and its examples and those of --help do what they say."""
 
+import os
 import re
 import shlex
 import shutil
@@ -15,6 +16,7 @@ from tests.processes import layoutviz as run
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+OUR_PYTHON = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
 def fences(page, language):
@@ -42,7 +44,7 @@ def test_commands_succeed_and_print_the_lines_shown(page, examples):
             line, *shown = example.splitlines()
             program, *words = shlex.split(line, comments=True)
             assert program == "layoutviz"
-            done = run(*words, cwd=examples)
+            done = run(*words, cwd=examples, env=OUR_PYTHON)
             assert done.returncode == 0, f"{line}\n{done.stderr}"
             for expected in shown:
                 assert expected in done.stdout, line
@@ -63,7 +65,7 @@ def test_python_examples_run(page, examples):
 def test_the_examples_of_help_run(command, examples):
     for example in command.examples:
         if "--watch" not in example:  # it never ends; the tests of build cover it
-            done = run(*shlex.split(example), cwd=examples)
+            done = run(*shlex.split(example), cwd=examples, env=OUR_PYTHON)
             assert done.returncode == ("--fail-on-conflict" in example and "conflict:" in done.stdout), (
                 done.stderr
             )

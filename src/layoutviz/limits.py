@@ -5,15 +5,47 @@ from math import prod
 
 from layoutviz.errors import LayoutError, times
 
+# Tensors
 MAX_DIMENSION = 1 << 20
 MAX_ELEMENTS = 1 << 40
 MAX_RANK = 8
-MAX_NESTING = 32
-MAX_FILE_BYTES = 64 << 20
 MAX_WARPS = 64
+MAX_BASES = 48  # of one input of a layout
+MAX_LANE_BASES = 6
+MAX_BLOCK_BASES = 6
+MAX_COPY_BITS = 16  # so 2^16 copies of an element
+MAX_SIZE_PER_THREAD = 1024  # along one dimension, in the blocked figure
+MAX_TILES_PER_WARP = 16  # along one dimension, in the dot figure
+
+# Text
+MAX_FILE_BYTES = 64 << 20
+MAX_COMMAND_CHARACTERS = 200_000
+MAX_LAYOUT_TEXT = 20_000  # characters of one layout, with its aliases written out
+MAX_GLUON_TEXT = 300_000  # characters of Python source
+MAX_NESTING = 32
+MAX_IR_LINES = 1_000_000
+MAX_IR_LAYOUTS = 10_000  # distinct ones in a file
+MAX_REGION_DEPTH = 200
+MAX_ADDRESS_BYTES = 1 << 20
+MAX_TITLE = 300  # characters
+MAX_AXIS_NAME = 40  # characters
+
+# Counting
+MAX_CUTE_OVERLAP = 1 << 18  # elements of a CuTe layout whose strides overlap
+MAX_ENUMERATED = 1 << 16  # registers of all lanes, in an analysis of a CuTe layout without bases
+MAX_PHASE_CLASSES = 1 << 14
+
+# Manifests
+MAX_MANIFEST_BYTES = 1 << 20
+MAX_MANIFEST_VALUES = 100_000  # YAML values, with the aliases written out
+MAX_MANIFEST_CHARACTERS = 2 << 20  # of those values
+MAX_FIGURE_NAME = 200  # bytes
+MAX_JOBS = 60
+
+# Benchmark results
 MAX_BENCHMARK_BYTES = 16 << 20
-MAX_MEASUREMENTS = 200_000
 MAX_COLUMNS = 16_384  # a spreadsheet's own limit
+MAX_MEASUREMENTS = 200_000
 MAX_SERIES = 40
 MAX_PRESET_BYTES = 64 << 10
 MAX_SWEEP_CASES = 10_000
@@ -21,29 +53,11 @@ MAX_SWEEP_RUNS = 10_000
 MAX_TRACE_BYTES = 2 << 30
 MAX_TRACE_ROWS = 1_000_000
 MAX_TRACE_LINE = 1 << 20
-MAX_SIZE_PER_THREAD = 1024  # along one dimension, in the blocked figure
-MAX_TILES_PER_WARP = 16  # along one dimension, in the dot figure
-MAX_AXIS_NAME = 40  # characters
-MAX_COMMAND_CHARACTERS = 200_000
-MAX_MANIFEST_BYTES = 1 << 20
-MAX_MANIFEST_VALUES = 100_000  # YAML values, with the aliases written out
-MAX_MANIFEST_CHARACTERS = 2 << 20  # of those values
-MAX_FIGURE_NAME = 200  # bytes
-MAX_JOBS = 60
-MAX_REPORT_PAGES = 150
+
+# Output
+MAX_FILE_NAME = 255  # bytes
 MAX_PIXELS = 80_000_000
-MAX_PHASE_CLASSES = 1 << 14
-MAX_ENUMERATED = 1 << 16  # registers of all lanes, in an analysis of a CuTe layout without bases
-MAX_ADDRESS_BYTES = 1 << 20
-MAX_BASES = 48  # of one input of a layout
-MAX_LANE_BASES = 6
-MAX_BLOCK_BASES = 6
-MAX_LAYOUT_TEXT = 20_000  # characters of one layout, with its aliases written out
-MAX_GLUON_TEXT = 300_000  # characters of Python source
-MAX_IR_LINES = 1_000_000
-MAX_REGION_DEPTH = 200
-MAX_IR_LAYOUTS = 10_000  # distinct ones in a file
-MAX_CUTE_OVERLAP = 1 << 18  # elements of a CuTe layout whose strides overlap
+MAX_REPORT_PAGES = 150
 
 
 def check_rank_limit(rank: int) -> None:

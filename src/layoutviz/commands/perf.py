@@ -67,7 +67,7 @@ _SWEEP = Command(
     examples=(
         "perf sweep --list",
         "perf sweep gemm --max-size 512 -o numpy.svg",
-        "perf sweep ruy --run './bench {m} {n} {k}' --pattern 'took ([0-9.]+) ms'",
+        "perf sweep ruy --max-size 32 --run 'python bench.py {m} {n} {k}' --pattern 'took ([0-9.]+) ms'",
     ),
     operands=(
         Operand("PRESET", "preset", "text", "A name from --list, or your own YAML file.", required=False),
@@ -132,7 +132,7 @@ _REPORT = Command(
     summary="Say what bounds each operation in a Tenstorrent ops trace, and what to change.",
     examples=(
         "perf report ops.csv",
-        "perf report ops.csv --arch p100 --id-range 39-80 -o table.csv",
+        "perf report ops.csv --arch p100 --id-range 5-12 -o table.csv",
         "perf report ops.csv --start-signpost start --end-signpost stop -o roofline.svg",
     ),
     operands=(

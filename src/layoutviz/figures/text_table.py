@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from math import fsum
 from typing import NamedTuple
 
 from layoutviz.errors import shortened
@@ -51,7 +52,7 @@ class TextTable(NamedTuple):
             min(_WIDEST_CELL, max(text_width(cell[:200], SMALL, bold=True) for cell in cells))
             for cells in columns
         ]
-        widths = [width * min(1.0, _WIDEST / sum(widths)) for width in widths]
+        widths = [width * min(1.0, _WIDEST / fsum(widths)) for width in widths]
         *starts, end = accumulate((width + _GAP for width in widths), initial=0.0)
         header, *rows = zip(*columns, strict=True)
 

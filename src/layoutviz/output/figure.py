@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from layoutviz.errors import LayoutError, did_you_mean, listed, shortened
 from layoutviz.files import StrPath, write_whole
-from layoutviz.limits import MAX_TITLE
+from layoutviz.limits import MAX_FILE_NAME, MAX_TITLE
 
 FORMATS = ("pdf", "svg", "png", "tex", "tikz", "html", "txt", "json", "csv")
 ENGINES = ("auto", "pdflatex", "builtin")
@@ -48,7 +48,8 @@ def output_path(name: StrPath, format: str | None = None) -> tuple[Path, str]:
     suffix = os.path.splitext(text)[1][1:].lower()
     if suffix not in FORMATS:
         format = format or "pdf"
-        return Path(f"{text}.{format}"), format
+        is_device = os.path.exists(text) and not os.path.isfile(text) and not os.path.isdir(text)
+        return Path(text if is_device else f"{text}.{format}"), format
     if format not in (None, suffix):
         raise LayoutError(
             f"The output {text} ends in .{suffix}, but the format is {format}. Drop one of the two."
@@ -59,6 +60,8 @@ def output_path(name: StrPath, format: str | None = None) -> tuple[Path, str]:
 def check_writable(path: Path) -> None:
     if not os.path.isdir(path.parent):
         raise LayoutError(f"The folder {path.parent} does not exist. Create it, or choose another output.")
+    if len(os.fsencode(path.name)) > MAX_FILE_NAME:
+        raise LayoutError(f"The output's name is past the limit of {MAX_FILE_NAME} bytes. Shorten it.")
     if os.path.isdir(path):
         raise LayoutError(f"{path} is a folder. Choose another output name.")
 

@@ -1,8 +1,9 @@
 """Numbers as programs print them and spreadsheets save them, and as we write them for people."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
+
+from layoutviz.scene import text as scene_text
 
 #: Seconds in each unit of time.
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
@@ -81,5 +82,4 @@ def finite(value: object) -> float | None:
 
 def printable(text: str) -> str:
     """Users' text on one line, without the control characters that a terminal obeys and XML forbids."""
-    text = text if text.isascii() else unicodedata.normalize("NFC", text)
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text).strip()
+    return scene_text.printable(text).strip()

@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from math import fsum  # sum rounds differently from Python 3.12 on
 
 #: Printable ASCII that cmss lacks; TeX takes these from its typewriter font.
 TYPEWRITER = "\"'<>\\^_`{|}~"
@@ -38,7 +39,7 @@ def _char_width(char: str, bold: bool) -> float:
 @lru_cache(maxsize=16384)
 def text_width(text: str, size: float, bold: bool = False) -> float:
     widths = _WIDTHS[bold]
-    return size * sum(widths.get(char) or _char_width(char, bold) for char in text)
+    return size * fsum(widths.get(char) or _char_width(char, bold) for char in text)
 
 
 def printable(text: str) -> str:

@@ -74,8 +74,8 @@ def test_operation_counts(routine, precision, operations, moved, batch):
         ("routine: axpy\npanels: [{size: 8, k: 2}]", "axpy takes no 'k'"),
         ("routine: gemm\npanels: [{size: [8, 0]}]", "'0' is not a whole number"),
         ("routine: gemm\npanels: [{size: {from: 1, step: 1, count: 1G}}]", "limit of 10,000 cases"),
-        ("routine: gemm\npanels: [&a {size: 8}, *a]", "alias"),
-        ("routine: gemm\npanels: [{size: 8, size: 9}]", "line 2 repeats 'size'"),
+        ("routine: gemm\npanels: [&a {size: 8}, *b]", "alias"),
+        ("routine: gemm\npanels: [{size: 8, size: 9}]", "line 2: 'size' is repeated"),
         ("[" * 500, "nests past"),
     ],
 )

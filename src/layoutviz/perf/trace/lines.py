@@ -5,11 +5,11 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
-from typing import cast
+from typing import BinaryIO, cast
 
 from layoutviz.errors import LayoutError
 from layoutviz.files import StrPath, decode, reason
-from layoutviz.limits import MAX_TRACE_BYTES, MAX_TRACE_LINE
+from layoutviz.limits import MAX_TRACE_BYTES, MAX_TRACE_LINE, MAX_TRACE_ROWS
 
 _WIDE_ENCODINGS = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _HEAD_BYTES = 200
@@ -20,13 +20,27 @@ def stream_lines(path: StrPath) -> Iterator[str]:
     name = os.fspath(path)
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
-            if name != "-" and os.fstat(file.fileno()).st_size > MAX_TRACE_BYTES:
-                raise _too_large(name)
+            if name != "-" and file.seekable():
+                _check_size(name, file)
             yield from _lines(name, io.BufferedReader(cast("io.RawIOBase", file)))
     except LayoutError:
         raise
     except (OSError, ValueError) as error:
         raise LayoutError(f"Cannot read {name}: {reason(error)}. Check the path.") from None
+
+
+def _check_size(name: str, file: BinaryIO) -> None:
+    """Counting line ends is far quicker than reading rows, so a file past a limit is refused at once."""
+    if os.fstat(file.fileno()).st_size > MAX_TRACE_BYTES:
+        raise _too_large(name)
+    line_ends = 0
+    for _ in range(MAX_TRACE_BYTES >> 20):
+        line_ends += (block := file.read(1 << 20)).count(b"\n")
+        if line_ends > MAX_TRACE_ROWS + 1:
+            raise LayoutError(f"{name} is past the limit of {MAX_TRACE_ROWS:,} rows. Profile a shorter run.")
+        if not block:
+            break
+    file.seek(0)
 
 
 def _lines(name: str, file: io.BufferedReader) -> Iterator[str]:

@@ -56,7 +56,7 @@ def read_tree(text: str) -> Node:
         raise LineError(
             marks[0],
             f"This is not valid YAML: {error.problem}{opened}. Check the indentation and the quotes; "
-            "text that holds ': ' or ' #' goes on a line of its own, after 'command: >' or 'caption: >'.",
+            "text that holds ': ' or ' #' goes on a line of its own, after its key and ': >'.",
         ) from None
     except (yaml.YAMLError, ValueError, OverflowError):
         raise LineError(
