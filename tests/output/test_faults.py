@@ -85,7 +85,7 @@ def test_a_hanging_tex_is_stopped(machine):
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_also_ends_tex(machine, sent):
     started = machine.root / "pid"
-    machine.pdflatex(f"echo $$ > {started}.new; mv {started}.new {started}; exec sleep 600")
+    machine.pdflatex(f"echo $$ > {started}.$$; mv {started}.$$ {started}; exec sleep 600")
     process = machine.start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     while not started.exists():
         assert process.poll() is None
@@ -204,8 +204,12 @@ def test_the_cache_is_used_until_a_file_of_tex_changes(machine):
         'exec "$REAL" "$@"'
     )
     machine.env["TEXINPUTS"] = f".:{package.parent}:"
-    machine.run()
-    machine.run()
+
+    def calls_of_a_run():
+        calls.write_text("")
+        machine.run()
+        return sorted(calls.read_text().split())
+
+    assert [calls_of_a_run(), calls_of_a_run()] == [["dump", "slow"], ["quick"]]
     package.write_text(package.read_text() + "% upgraded\n")
-    machine.run()
-    assert calls.read_text().split() == ["dump", "quick", "quick", "dump", "quick"]
+    assert [calls_of_a_run(), calls_of_a_run()] == [["dump", "slow"], ["quick"]]

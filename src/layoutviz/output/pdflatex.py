@@ -8,11 +8,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from layoutviz.errors import RenderError
 from layoutviz.files import reason, write_whole
 from layoutviz.output.templates import template_text
-from layoutviz.output.tex_format import preloaded_format
+from layoutviz.output.tex_format import CachedFormat
 from layoutviz.output.tex_process import JOB, run_tex, transcript
 
 INSTALL_TEX = "Install TeX with TikZ (on Debian or Ubuntu: apt install texlive-latex-base texlive-pictures)"
@@ -34,33 +35,47 @@ def typeset(
     program: str, make_document: Callable[[], str], *, own_templates: bool, log: Path | None
 ) -> bytes:
     """The document is made while TeX starts."""
-    document = cache(make_document)
     try:
         with tempfile.TemporaryDirectory(prefix="layoutviz-", ignore_cleanup_errors=True) as name:
-            folder = Path(name)
-            pdf = folder / f"{JOB}.pdf"
+            job = _Job(program, cache(make_document), Path(name))
             # A user's preamble may do what a format cannot hold, such as opening files.
-            if own_templates and _typeset_preloaded(program, document, folder) and pdf.is_file():
-                return pdf.read_bytes()
-            if run_tex(program, document(), folder) and pdf.is_file() and pdf.stat().st_size:
-                return pdf.read_bytes()
-            raise _failure(transcript(folder), own_templates, log)
+            pdf = job.with_format() if own_templates else job.plain()
+            if not pdf:
+                raise _failure(transcript(job.folder), own_templates, log)
+            return pdf
     except OSError as error:
         raise RenderError(
             f"Cannot use a temporary folder for pdflatex: {reason(error)}. Free some space, or set TMPDIR."
         ) from None
 
 
-def _typeset_preloaded(program: str, document: Callable[[], str], folder: Path) -> bool:
-    preamble = template_text("preamble.tex", None)
+class _Job(NamedTuple):
+    """Each way of typesetting gives the PDF, or no bytes."""
 
-    def write_body() -> None:
-        (folder / "body.tex").write_text(document().removeprefix(preamble), encoding="utf-8")
+    program: str
+    document: Callable[[], str]
+    folder: Path
 
-    format_file = preloaded_format(program, preamble, folder, meanwhile=document)
-    return format_file is not None and run_tex(
-        program, _AWAIT_BODY, folder, [f"-fmt={format_file}"], write_body
-    )
+    def plain(self) -> bytes:
+        return self._pdf(run_tex(self.program, self.document(), self.folder))
+
+    def with_format(self) -> bytes:
+        preamble = template_text("preamble.tex", None)
+        cached = CachedFormat(self.program, preamble)
+        if not cached.is_current():
+            plain = cache(self.plain)
+            cached.make(self.folder / "format", meanwhile=plain)
+            return plain()
+
+        def write_body() -> None:
+            (self.folder / "body.tex").write_text(self.document().removeprefix(preamble), encoding="utf-8")
+
+        succeeded = run_tex(self.program, _AWAIT_BODY, self.folder, [f"-fmt={cached.path}"], write_body)
+        return self._pdf(succeeded) or self.plain()
+
+    def _pdf(self, succeeded: bool) -> bytes:
+        file = self.folder / f"{JOB}.pdf"
+        return file.read_bytes() if succeeded and file.is_file() else b""
 
 
 def _failure(text: str, own_templates: bool, log: Path | None) -> RenderError:

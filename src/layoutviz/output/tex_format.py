@@ -25,47 +25,50 @@ def cache_folder() -> Path:
     return Path(os.path.expanduser(base), "layoutviz").absolute()
 
 
-def preloaded_format(
-    program: str, preamble: str, scratch: Path, meanwhile: Callable[[], object]
-) -> Path | None:
-    """The format for this TeX and preamble, made in `scratch` if need be; None where there is none."""
-    settings = sorted(item for item in os.environ.items() if item[0].startswith("TEX"))
-    identity = ascii((os.path.realpath(program), settings, preamble))
-    path = cache_folder() / f"preamble-{crc32(identity.encode()):08x}.fmt"
-    with suppress(OSError, ValueError):
-        record = path.with_suffix(".record").read_text(encoding="utf-8")
-        sources = [line.split(" ", 2)[2] for line in record.splitlines()[2:] if line.count(" ") >= 2]
-        if record == _record(identity, path.read_bytes(), sources):
-            return path
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    if not os.access(path.parent, os.W_OK):
-        return None
-    if not run_tex(program, preamble + "\\dump\n", scratch, ["-ini", "-recorder", "&pdflatex"], meanwhile):
-        return None
-    try:
-        _store(path, identity, scratch, program)
-    except (OSError, ValueError, RenderError):
-        return None
-    return path
+class CachedFormat:
+    """The format of one TeX and one preamble, with a record of everything that it came from."""
 
+    def __init__(self, program: str, preamble: str) -> None:
+        self._program, self._preamble = program, preamble
+        settings = sorted(item for item in os.environ.items() if item[0].startswith("TEX"))
+        self._identity = ascii((os.path.realpath(program), settings, preamble))
+        self.path = cache_folder() / f"preamble-{crc32(self._identity.encode()):08x}.fmt"
 
-def _store(path: Path, identity: str, scratch: Path, program: str) -> None:
-    recorded = (scratch / f"{JOB}.fls").read_text(encoding="utf-8").splitlines()
-    inputs = {line.removeprefix("INPUT ") for line in recorded if line.startswith("INPUT ")}
-    sources = sorted(name for name in {program, *inputs} if os.path.isabs(name) and scratch.name not in name)
-    content = (scratch / f"{JOB}.fmt").read_bytes()
-    write_whole(path, content)
-    write_whole(path.with_suffix(".record"), _record(identity, content, sources).encode())
-    formats = sorted(path.parent.glob("preamble-*.fmt"), key=os.path.getmtime)
-    for old in formats[:-_KEPT_FORMATS]:
-        old.unlink()
-        old.with_suffix(".record").unlink(missing_ok=True)
+    def is_current(self) -> bool:
+        with suppress(OSError, ValueError):
+            record = self.path.with_suffix(".record").read_text(encoding="utf-8")
+            sources = [line.split(" ", 2)[-1] for line in record.splitlines()[2:]]
+            return record == self._record(self.path.read_bytes(), sources)
+        return False
 
+    def make(self, scratch: Path, meanwhile: Callable[[], object]) -> None:
+        """Where the cache can be written. `meanwhile` is called while TeX works."""
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError:
+            return
+        if os.access(self.path.parent, os.W_OK):
+            scratch.mkdir()
+            options = ["-ini", "-recorder", "&pdflatex"]
+            if run_tex(self._program, self._preamble + "\\dump\n", scratch, options, meanwhile):
+                with suppress(OSError, ValueError, RenderError):
+                    self._store(scratch)
 
-def _record(identity: str, content: bytes, sources: list[str]) -> str:
-    """Everything that the format came from, down to each file that TeX read, and its checksum."""
-    stamps = [f"{(stat := os.stat(name)).st_size} {stat.st_mtime_ns} {name}" for name in sources]
-    return "\n".join([identity, f"{crc32(content):08x} {len(sources)}", *stamps])
+    def _store(self, scratch: Path) -> None:
+        recorded = (scratch / f"{JOB}.fls").read_text(encoding="utf-8").splitlines()
+        inputs = {line.removeprefix("INPUT ") for line in recorded if line.startswith("INPUT ")}
+        lasting = (name for name in inputs if os.path.isabs(name) and scratch.parent.name not in name)
+        content = (scratch / f"{JOB}.fmt").read_bytes()
+        write_whole(self.path, content)
+        write_whole(
+            self.path.with_suffix(".record"),
+            self._record(content, sorted({self._program, *lasting})).encode(),
+        )
+        formats = sorted(self.path.parent.glob("preamble-*.fmt"), key=os.path.getmtime)
+        for old in formats[:-_KEPT_FORMATS]:
+            old.unlink()
+            old.with_suffix(".record").unlink(missing_ok=True)
+
+    def _record(self, content: bytes, sources: list[str]) -> str:
+        stamps = [f"{(stat := os.stat(name)).st_size} {stat.st_mtime_ns} {name}" for name in sources]
+        return "\n".join([self._identity, f"{crc32(content):08x} {len(sources)}", *stamps])
