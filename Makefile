@@ -41,7 +41,8 @@ fuzz: .venv-fuzz/.tools
 oldest: system .venv/.tools
 	$(BIN)/python $(PIP) uv
 	$(BIN)/uv venv --quiet --clear --seed --python 3.10 .venv-oldest
-	$(BIN)/uv pip install --quiet --python .venv-oldest --resolution lowest-direct -e ".[dev]"
+	$(BIN)/uv pip install --quiet --python .venv-oldest --resolution lowest-direct -e ".[sphinx,mkdocs,perf]"
+	$(BIN)/uv pip install --quiet --python .venv-oldest -e ".[dev]"
 	.venv-oldest/bin/pytest -n auto
 
 system:

@@ -60,13 +60,12 @@ def bank_panel(
             first_bit * scale + 0.3, lines.at[line] + 0.3, max(0.3, length - 0.6), pitch - 0.6, colours, layer
         )
 
+    starts = {line: [bit for at, bit in marked if at == line] for line, _ in marked}
     grid = Box()
     grid.cover(0, 0, width, lines.length)
     for line, first_bit, bits, cell in pieces:
         grid.add_within(rect := area(line, first_bit, bits, cell.colours))
-        hidden = line in needed and any(
-            at == line and -mark_bits < start - first_bit < bits for at, start in marked
-        )
+        hidden = line in starts and any(-mark_bits < start - first_bit < bits for start in starts[line])
         if labelled and not hidden:
             fit_label(grid, rect, cell, TINY)
     for run in lines.runs:

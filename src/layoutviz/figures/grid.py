@@ -173,7 +173,7 @@ class Grid(Box):
         roomy = (
             size
             for size in (NORMAL, SMALL)
-            if table.label_width(0, size) + 2 <= width and 2 * size <= height + 3
+            if 2 * size <= height + 3 and table.label_width(0, size) + 2 <= width
         )
         size = next(roomy, TINY)
         # Warps have a long and a short wording; one of them serves the whole grid.
@@ -182,7 +182,8 @@ class Grid(Box):
             area = Rect(self.columns.at[column], self.rows.at[row], width, height, ())
             if short and len(cell.labels) > 2:
                 cell = cell._replace(labels=cell.labels[1:])
-            if (row, column) not in covered:
+            # Small text needs a plain ground, which marks and stripes do not give.
+            if (row, column) not in covered and (size > TINY or len(cell.colours) == 1):
                 fit_label(self, area, cell, size)
             elif text := fit_label(self, area, cell._replace(remark=""), size):
                 left, top, right, bottom = text.bounds()

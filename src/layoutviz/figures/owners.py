@@ -29,7 +29,7 @@ def warp_window(size: int, cell: int, period: int, needed: Iterable[int] = (), m
 
 
 def warp_table(plane: Plane, rows: Window, columns: Window, tile: Size | None = None) -> Table:
-    """Repeats of `tile`, if one is given, are paler and name their first register."""
+    """Repeats of `tile`, if one is given, are fainter and name their first register."""
     layout = plane.layout
     several_blocks = layout.size("block") > 1
 
@@ -59,7 +59,7 @@ def warp_keys(*tables: Table) -> list[Key]:
     ]
     cells = [cell for table in tables for cell in table.cells.values()]
     if any(cell.remark for cell in cells):
-        keys.append(Key("paler: a repeat of the CTA tile", (pale(0),)))
+        keys.append(Key("fainter: a repeat of the CTA tile", (pale(0),)))
     if layout.size("block") > 1:
         keys.append(Key("c1 w0: warp 0 of CTA 1", (hue(0),)))
     cut = [_REPEATS if _shows_period(table) else key for table in tables for key in table.keys]

@@ -30,8 +30,10 @@ def compact(numbers: Iterable[int]) -> str:
 
 def label_choices(numbers: Sequence[int], prefix: str = "") -> tuple[str, ...]:
     """The whole set, then only the first, for cells too small for it."""
+    if len(numbers) == 1:
+        return (f"{prefix}{numbers[0]}",)
     whole = prefix + compact(numbers).replace(",", f", {prefix[-1:]}" if len(numbers) == 2 else ",")
-    return (whole,) if len(numbers) == 1 else (whole, f"{prefix}{min(numbers)},..")
+    return whole, f"{prefix}{min(numbers)},.."
 
 
 def named(noun: str, numbers: Iterable[int]) -> str:

@@ -12,6 +12,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from math import prod
+from operator import mod
 from typing import Any
 
 from layoutviz.errors import LayoutError, times
@@ -72,6 +73,7 @@ class LinearLayout(Layout):
                     )
         #: The bases as bit vectors: row-major indices into the tile.
         self.vectors = {name: tuple(map(self.pack, bases)) for name, bases in self.inputs.items()}
+        self._sharings: dict[tuple[str, bool], tuple[Span, int, int, list[int]]] = {}
 
     @property
     def bases(self) -> Bases:
@@ -98,10 +100,6 @@ class LinearLayout(Layout):
     @cached_property
     def _whole_span(self) -> Span:
         return self.span(*self.inputs)
-
-    @cached_property
-    def _warp_span(self) -> Span:
-        return self.span("register", "lane")
 
     @property
     def covers_tensor(self) -> bool:
@@ -168,18 +166,24 @@ class LinearLayout(Layout):
 
     def owners(self, name: str, coord: Sequence[int], within: Holder | None = None) -> list[int]:
         """From one solution and the kernel, so that the number of copies does not matter."""
-        vector, span = self.pack(self._split(coord)[1]), self._whole_span
+        vector = self.pack(tuple(map(mod, coord, self.tile)))
         if within is not None:
             vector ^= combine(self.vectors["warp"], within.warp) ^ combine(
                 self.vectors["block"], within.block
             )
-            span = self._warp_span
-        if (index := span.solve(vector)) is None:
-            return []
-        shift = sum(len(self.inputs[other]) for other in REGISTER_INPUTS[: REGISTER_INPUTS.index(name)])
-        mask = (1 << len(self.inputs[name])) - 1
-        others = Span(copy >> shift & mask for copy in span.kernel).basis()
-        return sorted(index >> shift & mask ^ other for other in all_combinations(others))
+        span, shift, mask, copies = self._sharing(name, within is not None)
+        index = span.solve(vector)
+        return [] if index is None else sorted([index >> shift & mask ^ copy for copy in copies])
+
+    def _sharing(self, name: str, one_warp: bool) -> tuple[Span, int, int, list[int]]:
+        """What to solve in, where an input's bits lie in a solution, and how they differ among copies."""
+        if (name, one_warp) not in self._sharings:
+            span = self.span("register", "lane") if one_warp else self._whole_span
+            shift = sum(len(self.inputs[other]) for other in REGISTER_INPUTS[: REGISTER_INPUTS.index(name)])
+            mask = (1 << len(self.inputs[name])) - 1
+            copies = all_combinations(Span(copy >> shift & mask for copy in span.kernel).basis())
+            self._sharings[name, one_warp] = span, shift, mask, copies
+        return self._sharings[name, one_warp]
 
     def element(self, holder: Holder) -> Coord:
         self._require(memory=False)

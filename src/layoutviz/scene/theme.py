@@ -71,7 +71,7 @@ def palette(theme: str) -> dict[str, str]:
         if theme == "dark":
             colour = _mix(colour, paper, 0.58)
         colours[hue(index)] = colour
-        colours[pale(index)] = _mix(colour, paper, 0.45)
+        colours[pale(index)] = _mix(colour, paper, 0.3 if theme == "dark" else 0.45)
         strongest = "A6A6A6" if theme == "print" else colour
         for step, share in enumerate((0.08, 0.62, 0.35, 0.83)):
             colours[tint(index, step)] = _mix(strongest, paper, share)
