@@ -228,4 +228,8 @@ def ir(
     from layoutviz.figures.verdicts import Judging
     from layoutviz.readers.ttgir import read_kernels
 
-    return _figure(draw_ir(read_kernels(source), select, arch, Judging(None, suggest, fail_on_conflict)))
+    skipped: list[str] = []
+    drawing = draw_ir(
+        read_kernels(source, skipped.append), select, arch, Judging(None, suggest, fail_on_conflict)
+    )
+    return _figure(drawing._replace(notes=[*skipped, *drawing.notes]))

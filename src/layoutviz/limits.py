@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from math import prod
+from operator import index
+from typing import Any
 
 from layoutviz.errors import LayoutError, times
 
@@ -58,6 +60,15 @@ MAX_TRACE_LINE = 1 << 20
 MAX_FILE_NAME = 255  # bytes
 MAX_PIXELS = 80_000_000
 MAX_REPORT_PAGES = 150
+
+
+def whole_number(value: Any) -> int | None:
+    """Takes NumPy's integers too. Truth values, and numbers too long to print, count as none."""
+    try:
+        whole = index(value)
+    except TypeError:
+        return None
+    return None if isinstance(value, bool) or abs(whole) >= 10**30 else whole
 
 
 def check_rank_limit(rank: int) -> None:

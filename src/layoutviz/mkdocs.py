@@ -110,6 +110,8 @@ class LayoutvizPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call
             _LOGGER.info("%s: note: %s", _place(page, lines, fence), note)
         if picture.failure:
             self._fail(_place(page, lines, fence), picture.failure)
+        if options.get("name") and (anchors := getattr(page, "present_anchor_ids", None)) is not None:
+            anchors.add(_anchor(options["name"]))  # from 1.6 on, MkDocs checks links against these
         uri = f"{_FOLDER}/{picture.file_name}"
         write_file(picture.svg, os.path.join(config.site_dir, uri))
         return _html(get_relative_url(uri, page.url), {"alt": picture.alt_text} | options)
@@ -147,13 +149,17 @@ def _place(page: Page, lines: list[str], fence: Fence) -> str:
     return f"{file or page.file.src_uri}:{line + 1}"
 
 
+def _anchor(name: str) -> str:
+    return "-".join(name.split())
+
+
 def _html(url: str, options: dict[str, str]) -> str:
     styles = [_ALIGNED[options["align"]]] if "align" in options else []
     image_style = "max-width: 100%"
     if "width" in options:
         styles.append(f"width: {options['width']}; max-width: 100%")
         image_style = "width: 100%"
-    name = f' id="{escape("-".join(options["name"].split()))}"' if options.get("name") else ""
+    name = f' id="{escape(_anchor(options["name"]))}"' if options.get("name") else ""
     style = f' style="{"; ".join(styles)}"' if styles else ""
     caption = f"<figcaption>{escape(options['caption'])}</figcaption>" if options.get("caption") else ""
     image = f'<img src="{escape(url)}" alt="{escape(options["alt"])}" style="{image_style}">'

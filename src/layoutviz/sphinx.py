@@ -4,7 +4,7 @@ Builders share their doctrees, so reading a page leaves a placeholder, and writi
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, ClassVar
 from zlib import crc32
@@ -22,6 +22,7 @@ from layoutviz.docs.fingerprints import digest, files_in
 from layoutviz.docs.pictures import ALIGNMENTS, draw_picture
 from layoutviz.errors import LayoutError, RenderError
 from layoutviz.files import write_whole
+from layoutviz.output.figure import check_choice
 from layoutviz.output.pdflatex import find_pdflatex
 from layoutviz.version import __version__
 
@@ -29,26 +30,35 @@ __all__ = ["setup"]
 
 _LOGGER = logging.getLogger(__name__)
 _FORMATS = {"image/svg+xml": "svg", "application/pdf": "pdf", "image/png": "png"}  # the best first
+_OPTIONS: dict[str, Callable[[Any], Any]] = {
+    "caption": directives.unchanged_required,
+    "name": directives.unchanged,
+    "alt": directives.unchanged,
+    "width": directives.length_or_percentage_or_unitless,
+    "align": lambda text: directives.choice(text, ALIGNMENTS),
+}
 
 
 class _Placeholder(nodes.General, nodes.Element):
     """Stands for an image until the builder is known."""
 
 
+class _AnyOption(dict[str, Any]):
+    """Docutils would report a bad option without failing the build, so the directive checks them itself."""
+
+    def __missing__(self, name: str) -> Any:
+        return directives.unchanged
+
+
 class _Directive(SphinxDirective):
     optional_arguments = 1
     final_argument_whitespace = True
     has_content = True
-    option_spec: ClassVar[dict[str, Any]] = {
-        "caption": directives.unchanged_required,
-        "name": directives.unchanged,
-        "alt": directives.unchanged,
-        "width": directives.length_or_percentage_or_unitless,
-        "align": lambda text: directives.choice(text, ALIGNMENTS),
-    }
+    option_spec: ClassVar[dict[str, Any]] = _AnyOption(dict.fromkeys(_OPTIONS, directives.unchanged))
 
     def run(self) -> list[nodes.Node]:
         try:
+            self.options = {name: _option(name, text) for name, text in self.options.items()}
             placeholder = self._placeholder()
         except (LayoutError, RenderError) as problem:
             self._fail(str(problem))
@@ -92,6 +102,14 @@ class _Directive(SphinxDirective):
         self.env.note_reread()  # so that the next build says it again
 
 
+def _option(name: str, text: str) -> Any:
+    check_choice("option", name, list(_OPTIONS))
+    try:
+        return _OPTIONS[name](text or None)
+    except (ValueError, TypeError, AttributeError) as problem:
+        raise LayoutError(f"The option :{name}: has a bad value ({problem}). Mend or remove it.") from None
+
+
 def _failed_pages(env: BuildEnvironment) -> set[str]:
     pages: set[str] = vars(env).setdefault("layoutviz_failed_pages", set())
     return pages
@@ -121,7 +139,12 @@ def _place_images(app: Sphinx, doctree: nodes.document, page: str) -> None:
             continue
         app.env.images.add_file(placeholder["page"], file)
         placeholder.replace_self(
-            nodes.image(uri=file, candidates={"*": file}, classes=["layoutviz"], **placeholder["image"])
+            nodes.image(
+                uri=file,
+                candidates={"*": file},
+                classes=["layoutviz", "no-scaled-link"],
+                **placeholder["image"],
+            )
         )
 
 

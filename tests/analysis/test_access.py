@@ -149,7 +149,7 @@ def test_a_transposing_read_delivers_each_lane_its_registers(chip, bits, name, s
     run = 8 * cost.bytes_per_lane // bits
     given_by = {
         request.lane: request.address * 8 // bits
-        for index in range(cost.phases_per_instruction)
+        for index in range(cost.ideal_cycles // cost.instructions)
         for request in cost.phase(index).requests
     }
     for lane in range(access.size("lane")):

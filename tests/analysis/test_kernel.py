@@ -121,3 +121,9 @@ def test_without_a_dot_the_ways_end_at_the_stores():
     (flow,) = data_flow(kernel(body))
     assert [alias for _, alias in chain(flow.inputs["value"])] == ["#rows", "#plain", "#rows"]
     assert chain(flow.output) == [("tt.store", "#rows")]
+
+
+def test_cp_async_is_offered_no_padding():
+    (buffer,) = kernel_advice(shared_accesses(kernel(COPY + READ, "cuda:80")))
+    assert buffer.advice.suggestions
+    assert not any(one.layout.padding for one in buffer.advice.suggestions)

@@ -63,7 +63,8 @@ def test_every_mode_takes_the_whole_first_generation(mode):
         ("dto", "Did you mean dot?"),
         ("-plot mfma", "-plot takes blocked, dot, wmma or lds"),
         ("dot -plot lds", "Drop one"),
-        ("blocked --kGroup 2", "is a flag of dot"),
+        ("blocked --where 2", "is a flag of show"),
+        ("blocked -o 0 1", "--order"),
         ("dot -shape 32 128", "takes 3 whole numbers"),
         ("dot -shape 32 128 6.4", "takes 3 whole numbers"),
         ("dot -shape", "needs a value"),
@@ -96,3 +97,19 @@ def test_a_layout_is_a_file_where_one_has_that_name(tmp_path):
 
 def test_curly_quotes_in_a_title_stay():
     assert parsed("wmma --title 'It\u2019s \u201cso\u201d'").look == {"title": "It\u2019s \u201cso\u201d"}
+
+
+@pytest.mark.parametrize("mode", ["blocked", "dot", "wmma", "lds"])
+def test_every_mode_takes_the_whole_second_generation(mode):
+    figure = layoutviz.figure(
+        f"-plot {mode} -tensorShape 128 128 -dotShape 128 128 128 -dim0 M -dim1 K -kWidth 16 -kGroup 2 "
+        "-dtype_a bf8 -dtype_b fp8 -scale -banks 64 -mnContig -mfma_trans_load -swizzleVec 16 "
+        "-padInterval 1 -padAmount 0"
+    )
+    assert ("bf8" in figure.summary) == (mode in ("dot", "lds"))
+    assert (f"-banks has no effect on {mode}." in figure.notes) == (mode != "lds")
+
+
+def test_a_continued_line_after_yaml_has_folded_it():
+    invocation = parsed("dot \\ -w 2 2 --title 'a \\ b'")
+    assert (invocation.arguments, invocation.look) == ({"warps_per_cta": (2, 2)}, {"title": "a \\ b"})

@@ -101,3 +101,16 @@ def test_arrows_point_at_a_panel(typeset, tmp_path):
     tip = where(inside, MAGENTA)
     assert (tip[0], tip[3]) == pytest.approx(((left + right) / 2, (top + bottom) / 2), abs=12)
     assert where(outside, MAGENTA) == pytest.approx(tip, abs=2)
+
+
+def test_tikz_can_scale_it(typeset):
+    scaled = r"\noindent{\tikzset{layoutviz/.style={scale=0.3}}\input{dot.tikz}}"
+    (own, resized), _ = typeset(scaled, r"\noindent\scalebox{0.3}{\input{dot.tikz}}")
+    assert where(own, HUE0) == pytest.approx(where(resized, HUE0), abs=2)
+
+
+def test_an_accent_works_without_pdf_output(tmp_path):
+    layoutviz.wmma().styled(title="é").save(tmp_path / "x.tikz")
+    source = r"\documentclass{article}\usepackage{tikz}\begin{document}\input{x.tikz}\end{document}"
+    subprocess.run(["latex", "-halt-on-error", "-jobname=x", source], cwd=tmp_path, check=True, input=b"")
+    assert (tmp_path / "x.dvi").stat().st_size > 0

@@ -165,3 +165,11 @@ def test_serve_redraws_when_the_page_or_an_input_outside_the_docs_changes(tmp_pa
     finally:
         server.terminate()
         server.wait()
+
+
+def test_a_name_is_an_anchor_that_links_can_reach(tmp_path):
+    files = {"index.md": "[There](p.md#mine)", "p.md": "```layoutviz\n:name: mine\nwmma\n```"}
+    result = mkdocs(tmp_path, files)
+    assert result.returncode == 0
+    assert "does not contain an anchor" not in result.stderr
+    assert 'id="mine"' in (tmp_path / "site/p/index.html").read_text(encoding="utf-8")

@@ -144,3 +144,22 @@ def test_a_pdf_that_cannot_be_made_fails_at_its_line(tmp_path):
     result = sphinx(tmp_path, "latex", PATH="")
     assert result.returncode == 1
     assert "r.rst:4: ERROR: layoutviz: pdflatex is not on the PATH" in result.stderr
+
+
+@pytest.mark.parametrize(("option", "cause"), [(":captoin: x", "caption"), (":align: middle", "middle")])
+def test_a_bad_option_fails_the_build(tmp_path, option, cause):
+    pages = {
+        "r.rst": f"R\n=\n\n.. layoutviz:: wmma\n   {option}\n",
+        "m.md": f"# M\n\n```{{layoutviz}} wmma\n{option}\n```\n",
+    }
+    write(tmp_path / "src", pages)
+    result = sphinx(tmp_path, "html")
+    assert result.returncode == 1
+    for place in (r"r\.rst:4", r"m\.md:3"):
+        assert re.search(rf"{place}: ERROR: layoutviz: .*{cause}", result.stderr)
+
+
+def test_a_name_is_one_id(tmp_path):
+    write(tmp_path / "src", {"r.rst": "R\n=\n\n.. layoutviz:: wmma\n   :name: mine\n   :width: 300\n"})
+    assert sphinx(tmp_path, "html").returncode == 0
+    assert (tmp_path / "html/r.html").read_text(encoding="utf-8").count('id="mine"') == 1

@@ -169,3 +169,45 @@ def test_kernels_of_one_name_in_a_folder_stay_apart(tmp_path):
     for name in "ab":
         Path(tmp_path, f"{name}.ttgir").write_text(KERNEL)
     assert {"k/b.64x64", "k~2/b.64x64"} <= set(exported(layoutviz.ir(tmp_path))["layouts"])
+
+
+def test_a_broken_file_in_a_folder_is_named_and_the_rest_is_read(tmp_path):
+    for name, text in {"cut": KERNEL[: KERNEL.index("    %3")], "good": KERNEL, "junk": "junk"}.items():
+        Path(tmp_path, f"{name}.ttgir").write_text(text)
+    figure = layoutviz.ir(tmp_path)
+    assert len(exported(figure)["layouts"]) == 5
+    assert [("cut.ttgir" in note, "junk.ttgir" in note) for note in figure.notes] == [
+        (True, False),
+        (False, True),
+    ]
+
+
+def test_advice_says_where_an_alias_serves_another_buffer():
+    store = next(line for line in KERNEL.splitlines() if "local_alloc" in line)
+    two = KERNEL.replace(store, f"{store}\n{store.replace('%1', '%other')}")
+    assert "#s also serves line 10" in layoutviz.ir(two, suggest=True).summary
+    assert "also serves" not in layoutviz.ir(KERNEL, suggest=True).summary
+
+
+def test_a_4_bit_operand_is_drawn_value_by_value():
+    dot = KERNEL[KERNEL.index("    %4 = tt.dot") : KERNEL.index("    tt.return")]
+    operand = "tensor<32x64xi8, #ttg.dot_op<{opIdx = 1, parent = #m, kWidth = 4}>>"
+    scales = "tensor<64x2xi8, #b>"
+    scaled = (
+        f"    %b4 = tt.load %p : {operand}\n    %sb = tt.load %p : {scales}\n"
+        "    %4 = tt.dot_scaled %2, %b4 scale %sb, %c lhs = fp16 rhs = e2m1 : tensor<64x64xf16, "
+        f"#ttg.dot_op<{{opIdx = 0, parent = #m, kWidth = 8}}>> * {operand}, {scales} "
+        "-> tensor<64x64xf32, #m>\n"
+    )
+    kernel = KERNEL.replace(dot, scaled)
+    assert "B scale" in text_of(layoutviz.ir(kernel).styled(panels=["flow"]).render("pdf"))
+    # Four bytes along K are the eight values of the 16-bit operand.
+    drawn = layoutviz.ir(kernel, select="dot1").drawing.layouts["dotB.m.32x64.unpacked"]
+    assert drawn == layoutviz.ir(KERNEL).drawing.layouts["dotB.m.64x64"]
+
+
+def test_a_lane_of_another_warp_than_the_element_is_still_enlarged():
+    figure = layoutviz.figure(f"show {BLOCKED} --shape 64 64 --where 3,8 --lane 5 --warp 1")
+    groups = {group.name: group for group in figure.scenes()[0].groups}
+    assert groups["lanes"].regions[0].rows == range(8, 16)
+    assert "pointer" in {line.stroke for line in groups["warps"].lines}

@@ -1,6 +1,7 @@
 """The real PDF, rasterised, against owners that are worked out here by hand."""
 
 import random
+from itertools import product
 
 import pytest
 
@@ -9,7 +10,11 @@ from layoutviz.scene.theme import palette
 from tests.pdf_tools import pages_of, raster
 
 SCALE = 6  # pixels a point
-COLOURS = palette("light")
+FILLS = {}  # the names of the fills that a pixel can be, allowing for rounding
+for name, value in palette("light").items():
+    if name.startswith(("hue", "mark", "active")):
+        for rgb in product(*(range(part - 1, part + 2) for part in bytes.fromhex(value))):
+            FILLS.setdefault(rgb, []).append(name)
 
 
 class Picture:
@@ -32,15 +37,9 @@ class Picture:
     def colours(self, *place):
         """The names of the colours that each fill a good part of a block of elements."""
         left, top, right, bottom = (round(edge * SCALE) for edge in self.area(*place))
-        counts = self.image.crop((left, top, right, bottom)).getcolors(1 << 24)
+        counts = self.image.crop((left, top, right, bottom)).getcolors((right - left) * (bottom - top))
         common = [rgb for count, rgb in counts if count > 0.1 * (right - left) * (bottom - top)]
-        return {
-            name
-            for name, value in COLOURS.items()
-            if name.startswith(("hue", "mark", "active"))
-            for rgb in common
-            if max(abs(a - b) for a, b in zip(rgb, bytes.fromhex(value), strict=True)) <= 1
-        }
+        return {name for rgb in common for name in FILLS.get(rgb, ())}
 
     def label(self, *place):
         left, top, right, bottom = self.area(*place)

@@ -111,7 +111,7 @@ def test_themes():
 
 def test_panels_and_title_can_be_left_out():
     pdf = demo().styled(title="", panels=["lanes"]).render("pdf")
-    assert pages_of(pdf)[0][0] < 350
+    assert pages_of(pdf)[0][0] < pages_of(demo().render("pdf"))[0][0] / 2
     assert "Which lane" in text_of(pdf)
     assert not re.search("Which warp|warpsPerCTA|warp 3|registers", text_of(pdf))
     with pytest.raises(layoutviz.LayoutError, match="Did you mean lanes"):
@@ -121,3 +121,23 @@ def test_panels_and_title_can_be_left_out():
 def test_a_template_is_overridden_by_name(tmp_path):
     (tmp_path / "picture.tex.j2").write_text("Mine, {{ picture.panels|length }}: \\bitwiseXor{12}{10}")
     assert re.match(r"Mine, \d: 6", text_of(demo().render("pdf", templates=tmp_path)))
+
+
+@pytest.mark.parametrize(
+    ("title", "engine", "advice"),
+    [
+        ("45°", "pdflatex", "--engine builtin"),
+        ("λ", "builtin", "--engine pdflatex"),
+        ("Ħ", "pdflatex", "write 'H'"),
+    ],
+)
+def test_the_way_out_of_a_missing_glyph_fits_the_character(title, engine, advice):
+    with pytest.raises(layoutviz.LayoutError, match=advice):
+        demo().styled(title=title).render("pdf", engine=engine)
+
+
+def test_templates_that_override_nothing_get_a_note(tmp_path):
+    (tmp_path / "preambel.tex").write_text("")
+    figure = demo()
+    figure.render("tex", templates=tmp_path)
+    assert "--templates has no effect" in figure.notes[0]

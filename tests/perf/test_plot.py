@@ -105,3 +105,12 @@ def test_without_the_extra_tables_work_and_the_rest_names_the_install(saved, tmp
         text=True,
     )
     assert (done.returncode, 'pip install ".[perf]"' in done.stderr) == (status, bool(status))
+
+
+def test_repeated_runs_are_compared_by_their_medians(plotted):
+    same = "kernel,size,ms\na,64,1\na,64,3\nb,64,1\nb,64,3\n"
+    assert column(plotted(same, **NAMED, baseline="b"), "speedup") == [1, 1, 1, 1]
+
+
+def test_a_time_of_zero_is_a_gap(plotted):
+    assert column(plotted("kernel,size,ms\na,64,0\na,128,3\n", **NAMED), "value") == [None, 3]

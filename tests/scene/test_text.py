@@ -47,6 +47,7 @@ def test_labels_have_the_contrast_that_wcag_asks_for_on_every_fill():
     for theme in ("light", "dark", "print"):
         colours = palette(theme)
         pairs = [("ink", name) for name in colours if name.startswith(("hue", "near", "f", "blank"))]
+        pairs += [("onpale", f"hue{index}pale") for index in range(8)]
         for ink, fill in [
             *pairs,
             ("onmark", "mark"),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from layoutviz.analysis.cost import AccessCost, Request, narrowed
 from layoutviz.analysis.placement import PhaseCounter, Placement, Tally
+from layoutviz.analysis.ragged import MASKED, hides_conflicts, repeats_caveat
 from layoutviz.analysis.walk import Holding, Walk, exchanging_walk, plain_walk
 from layoutviz.errors import LayoutError, counted, listed, times
 from layoutviz.hardware.architectures import Architecture
@@ -22,11 +23,21 @@ class Access(NamedTuple):
     layout: Layout
     exchange: bool | None = None
     most_elements: int | None = None
+    #: See `ragged.unshrunk`.
+    unshrunk: LinearLayout | None = None
 
     def cost(self, shared: Layout, bits: int, arch: Architecture) -> AccessCost:
-        return count_access(
+        cost = count_access(
             shared, self.layout, bits, arch, self.op, exchange=self.exchange, most_elements=self.most_elements
         )
+        if self.unshrunk is None or not isinstance(self.layout, LinearLayout):
+            return cost
+        if not hides_conflicts(cost, self.layout, self.unshrunk):
+            return cost._replace(caveats=(repeats_caveat(self.layout), *cost.caveats))
+        from layoutviz.analysis.enumerated import count_enumerated
+
+        cost = count_enumerated(shared, self.unshrunk, bits, arch, self.op, self.most_elements)
+        return cost._replace(caveats=(MASKED, *cost.caveats))
 
 
 def count_access(

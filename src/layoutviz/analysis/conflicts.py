@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from math import gcd
-from operator import index
 from typing import Any
 
 from layoutviz.analysis.cost import AccessCost, Request, listed_cost, narrowed
 from layoutviz.errors import LayoutError, did_you_mean, listed, shortened
 from layoutviz.hardware.architectures import Architecture, architecture
 from layoutviz.hardware.banks import WIDEST_BYTES, BankRule, Op, bank_rules, doubts, plain_rule
+from layoutviz.limits import whole_number
 
 _SPELLINGS = (
     (r"^ds_read", "ds_load"),
@@ -84,7 +84,7 @@ def _rule(chip: Architecture, op: object, width: object, instruction: object) ->
     if instruction is None:
         kind = checked_op("read" if op is None else op)
         plain = {rule.width: rule for rule in bank_rules(chip) if rule.op == kind and not rule.exchange}
-        size = 4 if width is None else _whole(width)
+        size = 4 if width is None else whole_number(width)
         if size not in plain:
             raise LayoutError(
                 f"{chip.name} has no {kind} of {_shown(width)} bytes a lane. Use {listed(plain)} bytes."
@@ -93,7 +93,7 @@ def _rule(chip: Architecture, op: object, width: object, instruction: object) ->
     rule = _named(chip, instruction)
     if op is not None and checked_op(op) != rule.op:
         raise LayoutError(f"{rule.instruction} is a {rule.op}, not a {checked_op(op)}. Leave out the op.")
-    if width is not None and _whole(width) != rule.width:
+    if width is not None and whole_number(width) != rule.width:
         raise LayoutError(
             f"{rule.instruction} moves {rule.width} bytes at each address, not {_shown(width)}. "
             "Leave out the bytes per lane."
@@ -137,20 +137,13 @@ def _checked_addresses(byte_addresses: Any, chip: Architecture) -> list[int | No
             f"There are more addresses than the {lanes} lanes of {chip.name}. "
             "Give those of one instruction of one warp."
         )
-    addresses = [_whole(address) for address in given]
+    addresses = [whole_number(address) for address in given]
     for lane, (value, address) in enumerate(zip(given, addresses, strict=True)):
         if value is not None and (address is None or not 0 <= address < 1 << 64):
             raise LayoutError(
                 f"Lane {lane} has the address {_shown(value)}. Give a whole number from 0 to 2^64 - 1."
             )
     return addresses
-
-
-def _whole(value: Any) -> int | None:
-    try:
-        return None if isinstance(value, bool) else index(value)
-    except TypeError:
-        return None
 
 
 def _shown(value: object) -> str:

@@ -52,6 +52,8 @@ def conversion(source: Layout, target: Layout) -> Conversion:
         verdict += ", some into another CTA"
     if in_triton and KINDS.index(in_triton) < KINDS.index(kind):
         in_triton = kind
+    if kind == "shared" and source.size("warp") != target.size("warp"):
+        verdict += f", as the layouts have {source.size('warp')} and {target.size('warp')} warps"
     if in_triton == "shared" != kind:
         verdict += ", but Triton goes through shared memory"
     elif in_triton == "lanes" != kind:

@@ -60,10 +60,6 @@ class AccessCost(NamedTuple):
         return self.rule.banks
 
     @property
-    def phases_per_instruction(self) -> int:
-        return self.ideal_cycles // self.instructions
-
-    @property
     def verdict(self) -> str:
         if self.ways == 1:
             return f"Conflict-free: {counted(self.cycles, 'cycle')}"

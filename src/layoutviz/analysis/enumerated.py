@@ -1,6 +1,7 @@
-"""The cost of an access where a CuTe layout has no bases: every lane and register is visited."""
+"""The cost of an access that bases cannot describe: every lane and register is visited."""
 
 from contextlib import suppress
+from operator import lt
 
 from layoutviz.analysis.cost import AccessCost, Request, listed_cost
 from layoutviz.errors import LayoutError
@@ -11,6 +12,8 @@ from layoutviz.limits import MAX_ENUMERATED
 
 #: For each register, the element that each lane of a warp holds there.
 Registers = list[list[Coord]]
+#: One register's offset in each thread; None where its element lies past the edge of the tile.
+Offsets = tuple[int | None, ...]
 
 
 def warp_registers(layout: Layout, wave: int) -> list[Registers]:
@@ -19,8 +22,8 @@ def warp_registers(layout: Layout, wave: int) -> list[Registers]:
     threads = lanes * layout.size("warp")
     if threads * registers > MAX_ENUMERATED:
         raise LayoutError(
-            f"A layout without bases is analysed register by register, and {threads * registers:,} registers "
-            f"are past the limit of {MAX_ENUMERATED:,}. Give a smaller tile."
+            f"This access is counted register by register, and {threads * registers:,} registers are past "
+            f"the limit of {MAX_ENUMERATED:,}. Give a smaller tile, or one whose sizes are powers of two."
         )
     held = []
     with suppress(LayoutError):  # the last warp may be short
@@ -37,7 +40,12 @@ def count_enumerated(
     # For each register, its offsets in all threads; a register that repeats another is left out.
     warps = warp_registers(access, wave)
     elements = [[element for warp in warps for element in warp[at]] for at in range(len(warps[0]))]
-    by_offsets = {tuple(map(shared.offset, column)): column for column in elements}
+
+    def offset_of(element: Coord) -> int | None:
+        return shared.offset(element) if all(map(lt, element, shared.shape)) else None
+
+    by_offsets = {tuple(map(offset_of, column)): column for column in elements}
+    by_offsets.pop((None,) * len(elements[0]), None)
     length = max(1, min(8 * WIDEST_BYTES // (bits & -bits), most_elements or 8 * WIDEST_BYTES))
     while (starts := _run_starts(set(by_offsets), length)) is None:
         length //= 2
@@ -45,26 +53,32 @@ def count_enumerated(
     rule = plain_rule(chip, op, width)
     caveats = doubts(rule, chip, wave)
     if matrix := exchanging_rules(chip, op, bits):
-        caveats += (f"A layout without bases is not tried with {matrix[0].instruction}.",)
+        caveats += (f"This access is not tried with {matrix[0].instruction}.",)
     costs = []
     for first in range(0, len(elements[0]), wave):
         instructions = [
             [
                 Request(lane, offset * bits // 8 + piece, by_offsets[offsets][first + lane])
                 for lane, offset in enumerate(offsets[first : first + wave])
+                if offset is not None
             ]
             for offsets in by_offsets
             if offsets in starts
             for piece in range(0, -(-length * bits // 8), width)
         ]
-        costs.append(listed_cost(rule, wave, instructions, caveats)._replace(warp=first // wave))
+        if issued := [requests for requests in instructions if requests]:
+            costs.append(listed_cost(rule, wave, issued, caveats)._replace(warp=first // wave))
     return max(costs, key=lambda cost: (cost.cycles, cost.ways))
 
 
-def _run_starts(registers: set[tuple[int, ...]], length: int) -> set[tuple[int, ...]] | None:
+def _run_starts(registers: set[Offsets], length: int) -> set[Offsets] | None:
     """The registers that begin aligned runs of that length in every thread, if such runs take in all."""
-    starts = {offsets for offsets in registers if not any(offset % length for offset in offsets)}
+    starts = {offsets for offsets in registers if not any((offset or 0) % length for offset in offsets)}
     if len(starts) * length != len(registers):
         return None
-    runs = {tuple(offset + step for offset in offsets) for offsets in starts for step in range(length)}
+    runs = {
+        tuple(None if offset is None else offset + step for offset in offsets)
+        for offsets in starts
+        for step in range(length)
+    }
     return starts if runs == registers else None

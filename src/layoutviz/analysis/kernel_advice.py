@@ -122,6 +122,8 @@ def _lowers(use: _Use, encoding: SharedEncoding, layout: LinearLayout) -> bool:
         return False
     if not use.counted.copy:
         return True
+    if layout.pads and use.counted.arch.vendor == "nvidia":
+        return False  # Triton cannot lower cp.async into a padded buffer
     # A copy moves neighbours in global memory at once, so they must stay neighbours.
     elements = max(1, 8 * use.counted.cost.bytes_per_lane // use.counted.bits)
     registers = [combine(place.indices, vector) for vector in use.layout.vectors["register"] if vector]

@@ -24,7 +24,7 @@ class Flow(NamedTuple):
     """One dot, or one store of a kernel without dots."""
 
     op: Op
-    #: Under `A` and `B`, or `value` for a store: the steps from a load or an earlier dot, up to `op`.
+    #: Under `A`, `B` and their scales, or `value` for a store: the steps from a load or an earlier dot.
     inputs: dict[str, tuple[Step, ...]]
     #: `op` itself, and the steps from it to a store or to the next dot's operand.
     output: tuple[Step, ...]
@@ -38,9 +38,9 @@ def data_flow(kernel: Kernel) -> list[Flow]:
     flows: dict[object, Flow] = {}
     for op in ends:
         given = (
-            zip("AB", dot_operands(op), strict=False)
+            [*zip("AB", dot_operands(op), strict=False), *kernel_ops.dot_scales(op).items()]
             if is_dot(op)
-            else zip(["value"], stored(op), strict=False)
+            else [("value", value) for value in stored(op)[:1]]
         )
         inputs = {label: _steps(graph.way_to(value), value) for label, value in given}
         chains = (*inputs.values(), output := _steps(graph.way_from(op)))

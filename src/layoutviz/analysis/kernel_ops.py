@@ -53,6 +53,16 @@ def dot_operands(op: Op) -> list[Value]:
     return [op.operands[at] for at in positions if at < len(op.operands)]
 
 
+def dot_scales(op: Op) -> dict[str, Value]:
+    """Under `A scale` and `B scale`, those that follow their operands."""
+    scales, first = {}, 0
+    for name, part in zip("AB", op.text.split(","), strict=False):
+        if part.count("%") == 2 and first + 1 < len(op.operands):
+            scales[f"{name} scale"] = op.operands[first + 1]
+        first += part.count("%")
+    return scales
+
+
 def tensors(op: Op) -> list[Value]:
     """The operands in registers."""
     return [value for value in op.operands if value.layout and value.layout.space == "register"]

@@ -9,9 +9,10 @@ from layoutviz.analysis import candidates
 from layoutviz.analysis.access import Access, choose_walk, instructions_of, tally_walk
 from layoutviz.analysis.cost import AccessCost
 from layoutviz.analysis.placement import Placement
+from layoutviz.analysis.ragged import MASKED
 from layoutviz.analysis.walk import Holding, Walk
 from layoutviz.analysis.xor_search import User, XorSearch
-from layoutviz.errors import LayoutError, counted
+from layoutviz.errors import LayoutError, counted, times
 from layoutviz.hardware.architectures import Architecture
 from layoutviz.hardware.banks import Op
 from layoutviz.layouts.base import Layout
@@ -79,11 +80,13 @@ def suggest(
     now = _score(costs, current, bits)
     users = [
         User(op, Holding.of(layout), exchange, most_elements)
-        for op, layout, exchange, most_elements in uses
+        for op, layout, exchange, most_elements, _ in uses
         if isinstance(layout, LinearLayout)
     ]
     if len(users) < len(uses):
         return Advice((), "No layout is searched for: the search needs accesses that have bases.")
+    if any(MASKED in cost.caveats for cost in costs):
+        return Advice((), "No layout is searched for: make the tile a multiple of the warp's pattern first.")
     search = _Search(current, users, bits, arch, allowed)
     swizzled = search.best(search.swizzles(), now)
     padded = search.best(search.paddings(), now)
@@ -91,7 +94,10 @@ def suggest(
     general = search.best_xor_swizzle(swizzled[0] if swizzled else now)
     found = (_recounted(best[1], current, uses, bits, arch) for best in (swizzled, padded, general) if best)
     suggestions = tuple(sorted(found, key=lambda one: (one.cycles, one.instructions, one.extra_bytes)))
-    return Advice(suggestions, _summary(now, max(cost.ways for cost in costs), suggestions))
+    summary = _summary(now, max(cost.ways for cost in costs), suggestions)
+    if suggestions and not all(map(is_power_of_two, current.shape)):
+        summary += f" It is for HIP or CuTe code: Triton takes no {times(current.shape)} tile at all."
+    return Advice(suggestions, summary)
 
 
 #: An encoding, where it puts the elements, and the bytes that it adds.

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from layoutviz.cli import terminal
 from layoutviz.errors import LayoutError, RenderError
+from layoutviz.files import reason
 
 INTERRUPTED = 130
 _FOR_TYPER = ("installcompletion", "showcompletion")
@@ -29,8 +30,10 @@ def run(words: Sequence[str]) -> int:
     except KeyboardInterrupt:
         status, message = INTERRUPTED, "Interrupted. No file is half-written."
     except OSError as problem:
-        closed = isinstance(problem, BrokenPipeError)
-        status, message = 1, "The pipe was closed before all output was read." if closed else f"{problem}."
+        place = problem.filename or "the output"
+        status, message = 1, f"Cannot use {place}: {reason(problem)}. Check its space and permissions."
+        if isinstance(problem, BrokenPipeError):
+            message = "The pipe was closed before all output was read."
         _abandon_standard_output()
     with suppress(OSError):
         terminal.error(message)

@@ -32,22 +32,8 @@ _ACCESS = Flag(
     ("--lds_access",),
     ("read", "write", "none"),
 )
+_AMD_ARCH = ARCH._replace(help="gfx942, gfx950, gfx1250, ... [the oldest fit]")
 _BROADCAST = Flag("--broadcast", "broadcast", "switch", "Allow a tensor smaller than the CTA tile")
-
-#: The script's first generation takes each of these in every mode, with or without effect.
-FIRST_GENERATION = (
-    _SHAPE,
-    _SIZE_PER_THREAD,
-    _THREADS_PER_WARP,
-    _WARPS_PER_CTA,
-    _ORDER,
-    _NON_K_DIM,
-    _K_WIDTH,
-    _MFMA_TRANS,
-    _LAYOUT,
-    _ACCESS,
-    WAVE_SIZE,
-)
 
 COMMANDS = (
     Command(
@@ -94,11 +80,18 @@ COMMANDS = (
             ),
             _WARPS_PER_CTA,
             _pair("--tilesPerWarp", "tiles_per_warp", "Neighbouring instructions in a warp [1 1]"),
-            ARCH,
+            _AMD_ARCH,
             _NON_K_DIM,
             _K_WIDTH,
             Flag("--kGroup", "k_group", "int", "Vectors of kWidth in one instruction"),
-            Flag("--dtypeA", "dtype_a", "text", "fp16 bf16 fp8 bf8 fp6 bf6 f4 i8 [fp16]", metavar="TYPE"),
+            Flag(
+                "--dtypeA",
+                "dtype_a",
+                "text",
+                "fp16 bf16 fp8 bf8 fp6 bf6 f4 i8 [fp16]",
+                ("--dtype",),
+                metavar="TYPE",
+            ),
             Flag("--dtypeB", "dtype_b", "text", "B's type [A's]", metavar="TYPE"),
             _MFMA_TRANS,
             Flag("--scale", "scale", "switch", "Also draw the scales of an f8f6f4 instruction"),
@@ -126,8 +119,8 @@ COMMANDS = (
             _pair("--tensorShape", "tensor_shape", "The same, and nonKDim is 16"),
             _LAYOUT,
             _ACCESS,
-            ARCH,
-            DTYPE,
+            _AMD_ARCH,
+            DTYPE._replace(aliases=("--dtypeA",)),
             Flag("--banks", "banks", "int", "Banks of 4 bytes", choices=("32", "64")),
             _K_WIDTH,
             _NON_K_DIM,

@@ -1,5 +1,6 @@
 """Words to a command with its arguments."""
 
+import re
 from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
@@ -50,6 +51,8 @@ def parse_words(words: Iterable[str], base: Path | None = None) -> Invocation:
             notes.append(f"{typed} has no effect on {command.name}.")
         else:
             given[flag.key] = given.get(flag.key, ()) + found if flag.kind == "words" else found
+    if re.fullmatch(r"0[ ,]1|1[ ,]0", " ".join([given.get("output", ""), *operands])) and command in CLASSIC:
+        raise LayoutError("-o is always the output's name. For the order of the dimensions, use --order.")
     given |= _operands(command, operands, base)
     if not command.draws:
         return Invocation(command, given, {}, {}, notes)

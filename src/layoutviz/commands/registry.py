@@ -4,7 +4,6 @@ from functools import cache
 from importlib import import_module
 
 from layoutviz.commands.classic import COMMANDS as CLASSIC
-from layoutviz.commands.classic import FIRST_GENERATION
 from layoutviz.commands.common import LOOK_FLAGS, OUTPUT_FLAGS
 from layoutviz.commands.spec import Command, Flag
 
@@ -39,7 +38,8 @@ def spelling_key(word: str) -> str:
 
 @cache
 def spellings(command: Command) -> dict[str, Flag]:
-    tolerated = FIRST_GENERATION if command in CLASSIC else ()
+    # Early generations of ROCm's script take every flag in every mode, with or without effect.
+    tolerated = tuple(flag for other in CLASSIC for flag in other.flags) if command in CLASSIC else ()
     return {
         spelling_key(name): flag
         for flag in tolerated + flags_of(command)

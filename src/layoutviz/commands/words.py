@@ -22,6 +22,8 @@ def split_line(line: str) -> list[str]:
             f"The command is past the limit of {MAX_COMMAND_CHARACTERS:,} characters. Put layouts in files."
         )
     line = re.sub(r"\\\r?\n", " ", line)
+    # YAML's folding leaves the backslash of a continued line between two spaces.
+    line = re.sub(r"""("[^"]*"|'[^']*')|(?<=\s)\\(?=\s)""", lambda found: found[1] or " ", line)
     if not line.isascii():
         # Curly quotes quote only where they open a word and there are no straight ones.
         quoting = re.search("[\\s=][\u2018\u201c]", line) and not re.search("[\"']", line)

@@ -119,7 +119,7 @@ def _pieces(memory: Memory, lines: Window, line_bits: int) -> Iterator[_Piece]:
         for offset, length, element in memory.stretches(first // memory.bits, stop):
             start = max(offset * memory.bits - first, 0)
             end = min((offset + length) * memory.bits - first, line_bits)
-            cell = Cell(memory.colours(element), (element_name(element),), "muted") if element else _GAP
+            cell = Cell(memory.colours(element), (element_name(element),), "onpale") if element else _GAP
             yield _Piece(line, start, end - start, cell)
 
 

@@ -43,7 +43,11 @@ class Subject(NamedTuple):
 
     @property
     def anchor(self) -> Coord:
-        return self.where or self.layout.element(self.focus._replace(register=0))
+        """The element to enlarge around: `where`, unless it is another warp's."""
+        layout, where = self.layout, self.where
+        if where and (layout.owners("lane", where, within=self.focus) or not layout.first_holder(where)):
+            return where
+        return layout.element(self.focus._replace(register=0))
 
     @property
     def plane(self) -> Plane:
@@ -126,16 +130,21 @@ def warps_panel(
     own, period = plane.run("register", "lane"), plane.period("register", "lane")
     period = subject.cta_tile or (max(period[0], tile[0]), max(period[1], tile[1]))
     cells = [min(own[dim], max(tile[dim], period[dim] // 16)) for dim in (0, 1)]
-    rows, columns = (warp_window(plane.size[dim], cells[dim], period[dim], [corner[dim]]) for dim in (0, 1))
+    needed = list(zip(corner, (subject.where and plane.position(subject.where)) or corner, strict=True))
+    rows, columns = (warp_window(plane.size[dim], cells[dim], period[dim], needed[dim]) for dim in (0, 1))
     if len(rows.firsts) * len(columns.firsts) > _MOST_LANE_CELLS:
-        rows, columns = (window(plane.size[dim], cells[dim], 16, [corner[dim]]) for dim in (0, 1))
+        rows, columns = (window(plane.size[dim], cells[dim], 16, needed[dim]) for dim in (0, 1))
     planes = _slices(subject) if len(rows.firsts) * len(columns.firsts) <= 128 else [plane]
     tables = [warp_table(each, rows, columns, period) for each in planes]
     room = room if len(planes) == 1 else (170, 120)
     grids = [_warp_grid(subject, table, *pitches(table, *room, label_choice=1)) for table in tables]
     if len(grids) > 1 and (sum(grid.height for grid in grids) > 900 or grids[0].width > 450):
         grids = [grid for grid in grids if grid.plane == plane]
-    keys = [*warp_keys(*tables), Key("enlarged", (), "outline"), Key(subject.lane_name, MARK)]
+    keys = [
+        *warp_keys(*tables),
+        Key(f"a part of warp {subject.focus.warp}", (), "outline"),
+        Key(subject.lane_name, MARK),
+    ]
     keys += [key for grid in grids for key in grid.point_at(subject.where)]
     outer = subject.layout.shape[:-2]
     remark = f"{len(grids)} of {counted(prod(outer), 'slice')}" if outer else ""

@@ -54,7 +54,7 @@ def _panels(setup: LdsSetup, shown: list[Served]) -> list[Panel]:
     panels = [tile_panel("tile", memory, own)]
     swizzle = setup.encoding if isinstance(setup.encoding, Swizzled) and setup.plain != setup.shared else None
     if swizzle:
-        panels.append(swizzle_key(swizzle, setup.shared.tile[1], memory.vector, panels[0]))
+        panels.append(swizzle_key(swizzle, setup.shared.tile, memory.vector, panels[0]))
     if len(shown) > 1:
         plain = memory._replace(name="plain", layout=setup.plain)
         panels.append(

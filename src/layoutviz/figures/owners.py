@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from layoutviz.errors import counted
 from layoutviz.figures.axes import Window, window
 from layoutviz.figures.grid import Cell, Table, tabulate
 from layoutviz.figures.plane import Plane, Size
@@ -61,7 +60,7 @@ def warp_keys(*tables: Table) -> list[Key]:
     if any(cell.remark for cell in cells):
         keys.append(Key("fainter: a repeat of the CTA tile", (pale(0),)))
     if layout.size("block") > 1:
-        keys.append(Key("c1 w0: warp 0 of CTA 1", (hue(0),)))
+        keys.append(Key("c0 and c1 in a label are CTAs; colour shows only the warp", stroke="rule"))
     cut = [_REPEATS if _shows_period(table) else key for table in tables for key in table.keys]
     return keys + _copy_and_hole_keys(cells, "warps") + cut
 
@@ -93,7 +92,7 @@ class LaneColours(NamedTuple):
         else:
             keys = [
                 Key(
-                    f"shades in the enlargement: groups of {counted(self.group, 'lane')}",
+                    f"shades: lanes in groups of {self.group}",
                     (self.of(self.group),),
                 )
             ]

@@ -27,7 +27,7 @@ M, N, K = range(3)
 #: The dimensions of the product along the rows and the columns of A, B and C.
 AXES = ((M, K), (K, N), (M, N))
 _GAP = 9.0
-_IN_MEMORY = Cell(("blank",))
+_IN_MEMORY = Cell(("blank",), ("shared memory", "shared", "sh"), "muted")
 
 
 class Product(NamedTuple):
@@ -94,13 +94,15 @@ def product_by_warp(planes: Sequence[Plane], tile: Sequence[int], remarks: Seque
     ]
     tables[:2] = _labelled_once(tables[0], along=1), _labelled_once(tables[1], along=0)
     counts = [len(each.firsts) for each in windows]
-    pitch = max(14, min(40, 420 / (counts[N] + counts[K]), 260 / (counts[M] + counts[K])))
+    # A cell's length along K against that along N: true, within bounds that keep both legible.
+    stretch = min(max(cells[K] / cells[N], 0.4), 3)
+    along_k = counts[K] * stretch
+    pitch = max(14, min(48, 420 / (counts[N] + along_k), 260 / (counts[M] + along_k)))
     a_label, b_label, c_label = (table.label_width(1) for table in tables)
-    down = min(pitch, max(LEAST_PITCH, 620 / counts[M]))
     wanted = (
-        down,
+        min(pitch, max(LEAST_PITCH, 620 / counts[M])),
         max(pitch, min(max(b_label, c_label), 640 / counts[N]), min(c_label, 17)),
-        max(pitch, min(a_label, 44)),
+        max(pitch * stretch, min(a_label, 44)),
     )
     grids = _shared_pitches(tables, [wanted[dim] / cells[dim] for dim in (M, N, K)])
     for grid, name, remark, (rows, columns) in zip(grids, "ABC", remarks, AXES, strict=True):
@@ -113,18 +115,18 @@ def product_by_warp(planes: Sequence[Plane], tile: Sequence[int], remarks: Seque
             name == "C",
         )
     held = [table for table in tables if not table.plane.layout.in_memory]
-    keys = [*warp_keys(*held), Key("enlarged", (), "outline")]
+    keys = [*warp_keys(*held), Key("what one warp takes at once", (), "outline")]
     if len(held) < len(tables):
         keys.append(Key("read straight from shared memory", _IN_MEMORY.colours))
     return Panel("warps", headed("Which warp holds it", arrange(grids).box), keys)
 
 
-def lane_grids(tables: Sequence[Table], side: float = 100) -> list[Grid]:
+def lane_grids(tables: Sequence[Table], side: float = 152) -> list[Grid]:
     """The three tables at one scale for each dimension: square elements, as far as labels and room allow."""
     scales = [0.0, 0.0, 0.0]
     lengths = [0, 0, 0]
     for table, (rows, columns) in zip(tables, AXES, strict=True):
-        label = min(table.label_width(), 46)
+        label = LEAST_PITCH if table.plane.layout.in_memory else min(table.label_width(), 46)
         turns = label > 14.5 and table.rows.cell > 2 * table.columns.cell
         down, across = (label, LEAST_PITCH) if turns else (LEAST_PITCH, label)
         scales[rows] = max(scales[rows], down / table.rows.cell)

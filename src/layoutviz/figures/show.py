@@ -67,6 +67,7 @@ def draw_show(
     parameters = [*(parsed.parameters if parsed.family != "linear" else ()), *layout_phrases(layout)]
     if layout.in_memory:
         parameters += [f"{bits}-bit elements" + " assumed" * (not stated_bits), f"{banks} banks"]
+    parameters = list(dict.fromkeys(parameters))
     if parsed.family == "blocked":
         verdicts, load = global_load(layout, type_name or (parsed.dtype if parsed.element_bits else None))
         sentences, facts = sentences + verdicts, facts | load

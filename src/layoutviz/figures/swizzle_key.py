@@ -1,9 +1,10 @@
-"""The key of a swizzle: the slot that each vector goes to in each phase."""
+"""The key of a swizzle: the slot that each vector goes to in each row."""
 
 from layoutviz.figures.grid import LEAST_PITCH
+from layoutviz.layouts.base import Coord
 from layoutviz.layouts.swizzled import Swizzled
 from layoutviz.scene.box import Box, baseline
-from layoutviz.scene.page import Panel, Spot, headed
+from layoutviz.scene.page import Panel, Spot, dots, headed
 from layoutviz.scene.primitives import TINY, Rect, Text
 from layoutviz.scene.theme import pale
 
@@ -11,9 +12,9 @@ _MOST_PHASES, _MOST_VECTORS = 4, 8
 _PITCH = 18.0
 
 
-def swizzle_key(swizzle: Swizzled, row_length: int, drawn_vector: int, above: Panel) -> Panel:
-    vectors = max(1, row_length // swizzle.vec)
-    phases = min(swizzle.max_phase, vectors)
+def swizzle_key(swizzle: Swizzled, tile: Coord, drawn_vector: int, above: Panel) -> Panel:
+    vectors = max(1, tile[1] // swizzle.vec)
+    phases = min(swizzle.max_phase, vectors, max(1, tile[0] // swizzle.per_phase))
     box = Box()
     for vector in range(min(vectors, _MOST_VECTORS)):
         x = vector * _PITCH
@@ -28,8 +29,12 @@ def swizzle_key(swizzle: Swizzled, row_length: int, drawn_vector: int, above: Pa
             )
     box.add(Text(-3, -3, "vector", TINY, "muted", "right"))
     for phase in range(min(phases, _MOST_PHASES)):
-        box.label(-3, (phase + 0.5) * LEAST_PITCH, f"phase {phase}", TINY, "muted", "right")
+        box.label(-3, (phase + 0.5) * LEAST_PITCH, f"row {phase * swizzle.per_phase}", TINY, "muted", "right")
+    if vectors > _MOST_VECTORS:
+        dots(box, _MOST_VECTORS * _PITCH + 6, min(phases, _MOST_PHASES) * LEAST_PITCH / 2, across=True)
+    if phases > _MOST_PHASES:
+        dots(box, min(vectors, _MOST_VECTORS) * _PITCH / 2, _MOST_PHASES * LEAST_PITCH + 6, across=False)
     row = "row" if swizzle.per_phase == 1 else f"(row div {swizzle.per_phase})"
-    rule = f"slot = vector xor phase; phase = {row} mod {phases}"
+    rule = f"slot = vector xor ({row} mod {phases})"
     box.cover(box.left, 0, box.left + 170, 0)
     return Panel("key", headed("The swizzle", box, rule), spot=Spot(above.name, 0, above.box.height + 10))

@@ -37,5 +37,4 @@ def conflict_failure(costs: Sequence[AccessCost], judging: Judging) -> str:
     ways = max((cost.ways for cost in costs), default=1)
     if not judging.fail_on_conflict or ways == 1:
         return ""
-    advice = "" if judging.suggest else " --suggest looks for a better layout."
-    return f"--fail-on-conflict: the worst access has a {ways}-way bank conflict.{advice}"
+    return f"--fail-on-conflict: the worst bank conflict is {ways}-way."

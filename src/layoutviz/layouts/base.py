@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from operator import ge, index
 from typing import Any, NamedTuple
 
 from layoutviz.errors import LayoutError, times
@@ -75,17 +76,37 @@ class Layout(ABC):
         return {"shape": list(self.shape), "padding": self.padding, "bases": self.bases}
 
     def _checked(self, coord: Sequence[int]) -> Coord:
-        fits = len(coord) == len(self.shape) and all(
-            isinstance(index, int) and 0 <= index < size
-            for index, size in zip(coord, self.shape, strict=True)
-        )
-        if not fits:
+        try:
+            indices = tuple(map(index, coord))
+        except TypeError:
+            example = (0,) * len(self.shape)
+            raise LayoutError(f"An element is a tuple of whole numbers. Write it as in {example}.") from None
+        if len(indices) != len(self.shape) or min(indices) < 0 or any(map(ge, indices, self.shape)):
+            shown = ",".join(str(at) if abs(at) < 10**30 else "..." for at in indices[:9])
             last = ",".join(str(size - 1) for size in self.shape)
             raise LayoutError(
-                f"Element {','.join(map(str, coord))} is not in the {times(self.shape)} tensor. "
+                f"Element {shown} is not in the {times(self.shape)} tensor. "
                 f"Give one index for each dimension, from 0 up to {last}."
             )
-        return tuple(coord)
+        return indices
+
+    def _check_holder(self, holder: Holder) -> None:
+        self._require(memory=False)
+        if not isinstance(holder, Holder):
+            raise LayoutError("A place in the registers is a Holder. Write it as in Holder(warp=1, lane=5).")
+        for name, number in zip(Holder._fields, holder, strict=True):
+            if number != 0 and not (isinstance(number, int) and 0 < number < self.size(name)):
+                raise LayoutError(f"This layout has no such {name}. Use 0 to {self.size(name) - 1}.")
+
+    def _check_offset(self, offset: int) -> None:
+        self._require(memory=True)
+        if not isinstance(offset, int):
+            raise LayoutError("An offset is a whole number of elements. Give an int.")
+
+    @staticmethod
+    def _check_input(name: str) -> None:
+        if name not in REGISTER_INPUTS and name != "offset":
+            raise LayoutError("A layout has no such input. Use register, lane, warp, block or offset.")
 
     def _require(self, *, memory: bool) -> None:
         if memory and not self.in_memory:

@@ -130,6 +130,7 @@ class CuteLayout(Layout):
         return not self._threads
 
     def size(self, name: str) -> int:
+        self._check_input(name)
         if self.in_memory:
             return self._map.extent if name == "offset" else 1
         threads = self._threads
@@ -145,7 +146,7 @@ class CuteLayout(Layout):
         return self._map(flatten(self._checked(coord), self.shape, self._order))
 
     def element_at(self, offset: int) -> Coord | None:
-        self._require(memory=True)
+        self._check_offset(offset)
         indices = self._map.first_indices(offset)
         return unflatten(indices[0], self.shape, self._order) if indices else None
 
@@ -156,7 +157,7 @@ class CuteLayout(Layout):
         return sorted(Holder(0, thread // WARP, thread % WARP, value) for value, thread in places)
 
     def element(self, holder: Holder) -> Coord:
-        self._require(memory=False)
+        self._check_holder(holder)
         thread = holder.warp * WARP + holder.lane
         if thread >= self._threads:
             raise LayoutError(f"The layout has no thread {thread}. Use threads 0 to {self._threads - 1}.")

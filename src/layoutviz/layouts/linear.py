@@ -111,6 +111,7 @@ class LinearLayout(Layout):
         return 1 << len(self._whole_span.kernel)
 
     def size(self, name: str) -> int:
+        self._check_input(name)
         count = 1 << len(self.inputs.get(name, ()))
         if name == "offset":
             return self.padded(count * prod(self.repeats) - 1) + 1
@@ -135,7 +136,7 @@ class LinearLayout(Layout):
         return self.padded(flatten(slot, self.shape, self.order))
 
     def element_at(self, offset: int) -> Coord | None:
-        self._require(memory=True)
+        self._check_offset(offset)
         plain = self._unpadded(offset) if self.pads else offset
         if plain is None or not 0 <= plain < prod(self.repeats) << len(self.inputs["offset"]):
             return None
@@ -186,7 +187,7 @@ class LinearLayout(Layout):
         return self._sharings[name, one_warp]
 
     def element(self, holder: Holder) -> Coord:
-        self._require(memory=False)
+        self._check_holder(holder)
         vector = 0
         for name, vectors in self.vectors.items():
             vector ^= combine(vectors, getattr(holder, name))

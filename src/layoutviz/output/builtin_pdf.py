@@ -13,7 +13,7 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.pdfgen.pathobject import PDFPathObject
 
 from layoutviz.output import batches
-from layoutviz.output.glyphs import missing_glyph
+from layoutviz.output.glyphs import missing_glyph, tex_has
 from layoutviz.scene.primitives import LEAD, Group, Line, Rect, Scene, Text
 from layoutviz.scene.text import printable
 from layoutviz.scene.theme import STROKES, palette
@@ -29,6 +29,10 @@ def _font(bold: bool) -> TTFont:
     font = TTFont(f"layoutviz-{name}", f"{name}.ttf")
     pdfmetrics.registerFont(font)
     return font
+
+
+def builtin_has(char: str) -> bool:
+    return ord(char) in _font(False).face.charToGlyph or ord(char) in _STAND_INS
 
 
 def builtin_pdf(scenes: Sequence[Scene], theme: str) -> bytes:
@@ -103,8 +107,9 @@ def _texts(canvas: Canvas, texts: list[Text]) -> None:
     for text in texts:
         content = printable(text.text).translate(_STAND_INS)
         for char in content:
-            if ord(char) not in font.face.charToGlyph:
-                raise missing_glyph(char, text.text, "The built-in PDF writer")
+            if not builtin_has(char):
+                other = "pdflatex" * all(map(tex_has, content))
+                raise missing_glyph(char, text.text, "The built-in PDF writer", other)
         natural = font.stringWidth(content, size)
         squeeze = min(1.0, text.width / natural) if natural else 1.0
         lead = natural * squeeze * LEAD[text.align]

@@ -38,9 +38,16 @@ def check_choice(what: str, value: object, choices: Sequence[str]) -> None:
         raise LayoutError(f"Unknown {what} '{word}'.{did_you_mean(word, choices)} Use {listed(choices)}.")
 
 
+def _path_text(what: str, path: object) -> str:
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str):
+        raise LayoutError(f"The {what} is a str or a Path, not {type(path).__name__}. Give its name.")
+    return text
+
+
 def output_path(name: StrPath, format: str | None = None) -> tuple[Path, str]:
     """The file that `-o name` stands for, and its format: a known suffix picks it, else one is added."""
-    text = os.fspath(name)
+    text = _path_text("output", name)
     if os.path.basename(text) in ("", ".", "..") or "\0" in text:
         raise LayoutError(
             f"The output '{text}' names no file. Add a name, as in {os.path.join(text, 'myplot')}."
@@ -95,11 +102,11 @@ class Figure(ABC):
             check_choice("theme", theme, THEMES)
             figure._look = figure._look._replace(theme=theme)
         if title is not None:
-            if len(title) > MAX_TITLE:
-                raise LayoutError(f"The title is past the limit of {MAX_TITLE} characters. Shorten it.")
+            if not isinstance(title, str) or len(title) > MAX_TITLE:
+                raise LayoutError(f"A title is text, with a limit of {MAX_TITLE} characters. Shorten it.")
             figure._look = figure._look._replace(title=title)
         if panels is not None:
-            names = [panels] if isinstance(panels, str) else panels
+            names = [*map(str, panels if isinstance(panels, list | tuple | set) else [panels])]
             known = {name.lower(): name for name in self.panels}
             for name in names:
                 check_choice("panel", known.get(name.lower(), name), self.panels)
@@ -160,8 +167,8 @@ class Figure(ABC):
         check_choice("format", format, self.formats)
         check_choice("engine", engine, ENGINES)
         if dpi not in DPI_RANGE:
-            raise LayoutError(f"--dpi {dpi} is out of range. Use {DPI_RANGE[0]} to {DPI_RANGE[-1]}.")
-        if templates is not None and not os.path.isdir(templates):
+            raise LayoutError(f"--dpi {dpi!r} is no number in range. Use {DPI_RANGE[0]} to {DPI_RANGE[-1]}.")
+        if templates is not None and not os.path.isdir(_path_text("templates folder", templates)):
             raise LayoutError(f"The templates folder {os.fspath(templates)} does not exist. Check the path.")
         return RenderOptions(engine, dpi, None if templates is None else Path(templates))
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from layoutviz.errors import LayoutError, shortened
+from layoutviz.errors import LayoutError, listed, shortened
 from layoutviz.scene.text import TYPEWRITER, printable
 
 _PLAIN = re.compile(r"[0-9A-Za-eg-z.,:;()+=/*\[\]]*")
@@ -29,23 +29,37 @@ _ACCENTS |= {0x30B: 125, 0x303: 126, 0x308: 127}
 _CEDILLA = "\u0327"
 
 
-def missing_glyph(char: str, text: str, who: str) -> LayoutError:
+def missing_glyph(char: str, text: str, who: str, other_engine: str) -> LayoutError:
+    """`other_engine` names the PDF writer that has all of the text, if one does."""
     name = unicodedata.name(char, "unnamed").lower()
     plain = unicodedata.normalize("NFKD", char).encode("ascii", "ignore").decode().strip()
-    instead = f"Write '{plain}' instead" if plain else "Write it in Latin letters"
+    if letter := re.match(r"latin (capital|small) letter (\w) ", name):
+        plain = letter[2].upper() if letter[1] == "capital" else letter[2]
+    ways = [f"write '{plain}' instead" if plain else "spell it out"]
+    ways += [f"use --engine {other_engine}"] * bool(other_engine)
     return LayoutError(
         f"{who} has no glyph for '{char}' (U+{ord(char):04X}, {name}) in \"{shortened(text)}\". "
-        f"{instead}, or draw to .svg or .html, which take any character."
+        f"Draw to .svg or .html, which take any character, or {listed(ways)}."
     )
+
+
+def tex_has(char: str) -> bool:
+    return _tex_char(char) is not None
 
 
 def tex_text(text: str) -> str:
     if _PLAIN.fullmatch(text):
         return text
-    return "".join(_tex_char(char, text) for char in printable(text))
+    pieces = [_tex_char(char) or "" for char in printable(text)]
+    if "" in pieces:
+        from layoutviz.output.builtin_pdf import builtin_has
+
+        char = printable(text)[pieces.index("")]
+        raise missing_glyph(char, text, "pdflatex", "builtin" * all(map(builtin_has, printable(text))))
+    return "".join(pieces)
 
 
-def _tex_char(char: str, text: str) -> str:
+def _tex_char(char: str) -> str | None:
     if char in _TEXT_FONT:
         return f"{{\\char{_TEXT_FONT[char]}}}"
     if char in _OTHER_FONTS:
@@ -61,4 +75,4 @@ def _tex_char(char: str, text: str) -> str:
         if ord(marks[0]) in _ACCENTS:
             letter = {"i": "\\char16", "j": "\\char17"}.get(letter, letter)
             return f"\\lvSpelled{{{ord(char):04X}}}{{\\accent{_ACCENTS[ord(marks[0])]} {letter}}}"
-    raise missing_glyph(char, text, "pdflatex")
+    return None

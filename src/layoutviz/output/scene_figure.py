@@ -41,6 +41,11 @@ class SceneFigure(Figure):
         ]
 
     def _render(self, format: str, options: RenderOptions) -> bytes:
+        if options.templates is not None:
+            from layoutviz.output.templates import BUILT_IN, overrides_nothing
+
+            if overrides_nothing(options.templates):
+                self._note(f"--templates has no effect: no file there has the name of one in {BUILT_IN}.")
         if format == "pdf":
             return self._pdf(self.scenes, options)
         if format == "png":

@@ -19,6 +19,10 @@ def template_text(name: str, overrides: Path | None) -> str:
     return read_text(overrides / name if overrides and (overrides / name).is_file() else BUILT_IN / name)
 
 
+def overrides_nothing(overrides: Path) -> bool:
+    return not any((overrides / file.name).is_file() for file in BUILT_IN.iterdir())
+
+
 def _new_environment(overrides: Path | None) -> "Environment":
     from jinja2 import Environment, FunctionLoader, StrictUndefined
 

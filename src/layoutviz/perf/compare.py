@@ -80,7 +80,7 @@ class Comparison(NamedTuple):
 
 
 def compare(points: Sequence[Point], baseline: str, better: str | None) -> Comparison:
-    """A speed-up needs both its own and the baseline's measurement of the same case."""
+    """A speed-up is the ratio of two medians: a case's own, and the baseline's for the same case."""
     measured: dict[tuple[Place, str, str, X], list[float]] = defaultdict(list)
     for point in points:
         if point.value is not None and point.value > 0:
@@ -97,7 +97,8 @@ def compare(points: Sequence[Point], baseline: str, better: str | None) -> Compa
             speedups.append(None)
         else:
             lower_wins = better == "lower" if better else is_cost(point.unit)
-            speedups.append(base / point.value if lower_wins else point.value / base)
+            own = typical[point.place, point.source, point.series, point.x]
+            speedups.append(base / own if lower_wins else own / base)
     if not any(ratio for ratio, own in zip(speedups, is_baseline, strict=True) if not own):
         raise LayoutError(
             f"No other series has a result for a case of the baseline '{shortened(name)}', in the "

@@ -3,7 +3,7 @@
 import gc
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from layoutviz.errors import LayoutError, shortened
@@ -20,12 +20,15 @@ from layoutviz.readers.ttgir_syntax import Statement, statements
 _WHERE = "Triton keeps one for each kernel in its cache, ~/.triton/cache, and in kernel.asm['ttgir']."
 
 
-def read_kernels(source: object) -> list[Kernel]:
-    """`source` is a `Path` (`-` for standard input), a path or the IR itself as `str`, or has `.asm`."""
+def read_kernels(source: object, skipped: Callable[[str], object] = str) -> list[Kernel]:
+    """`source` is a `Path` (`-` for standard input), a path or the IR itself as `str`, or has `.asm`.
+
+    `skipped` is told of each file in a folder that gives no kernel.
+    """
     if isinstance(source, str) and "\n" not in source and "<" not in source:
         source = Path(source)
     if isinstance(source, os.PathLike) and str(source) != "-" and os.path.isdir(source):
-        origin, kernels = os.fsdecode(source), _read_folder(Path(os.fsdecode(source)))
+        origin, kernels = os.fsdecode(source), _read_folder(Path(os.fsdecode(source)), skipped)
     else:
         text = source_text(source if isinstance(source, str | os.PathLike) else _compiled_text(source))
         origin, kernels = text.origin or "The text", _read(text)
@@ -45,7 +48,7 @@ def _compiled_text(kernel: object) -> str:
     return text
 
 
-def _read_folder(folder: Path) -> list[Kernel]:
+def _read_folder(folder: Path, skipped: Callable[[str], object]) -> list[Kernel]:
     def refuse(error: OSError) -> None:
         raise LayoutError(f"Cannot read {error.filename}: {reason(error)}. Give a folder that you may read.")
 
@@ -53,7 +56,20 @@ def _read_folder(folder: Path) -> list[Kernel]:
     files = sorted(path for path in paths if path.suffix.lower() == ".ttgir" and path.is_file())
     if not files:
         raise LayoutError(f"The folder {shortened(str(folder), 200)} has no .ttgir file. {_WHERE}")
-    return [kernel for file in files for kernel in _read(source_text(file))]
+    kernels, faults = [], []
+    for file in files:
+        try:
+            found = _read(source_text(file))
+        except LayoutError as fault:
+            faults.append(fault)
+            skipped(f"Not read: {fault}")
+            continue
+        kernels += found
+        if not found:
+            skipped(f"Not read: {file} holds no kernel.")
+    if faults and not kernels:
+        raise faults[0]
+    return kernels
 
 
 def _read(source: Source) -> list[Kernel]:

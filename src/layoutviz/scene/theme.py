@@ -8,18 +8,20 @@ TINTS = 4
 
 # Light enough for dark text; neighbours differ along blue-yellow, which colour-blind readers keep.
 _HUES = ("8FBAE6", "F2B58A", "94D3B8", "CFB0E1", "EFE08F", "F4AFC0", "A9E0EE", "C3C99A")
-_GREYS = ("D9D9D9", "969696", "ADADAD", "EBEBEB", "C2C2C2", "8C8C8C", "A3A3A3", "E0E0E0")
+_GREYS = ("D3D3D3", "9B9B9B", "B7B7B7", "EDEDED", "C5C5C5", "8F8F8F", "A9A9A9", "E0E0E0")
 _BASE = {
     "light": "paper FFFFFF ink 1D2733 muted 5A6877 rule 9AA5B1 blank EDF0F3 good 1B7F4B bad C0352B "
     "mark FFC533 onmark 1D2733 active 24599A onactive FFFFFF "
-    "pointer C0352B near BFE3D0 further F6E3A1 far F1A9A0",
+    "onpale 46525F pointer C0352B near BFE3D0 further F6E3A1 far F1A9A0",
     "dark": "paper 161B22 ink EEF2F6 muted A9B4C0 rule 66727F blank 262D36 good 56D390 bad FF8178 "
     "mark FFC533 onmark 161B22 active DCEBFF onactive 161B22 "
-    "pointer FF4F43 near 2F5D48 further 6B5F2A far 86423B",
+    "onpale EEF2F6 pointer FF4F43 near 2F5D48 further 6B5F2A far 86423B",
     "print": "paper FFFFFF ink 000000 muted 404040 rule 808080 blank F7F7F7 good 595959 bad 000000 "
     "mark 1A1A1A onmark FFFFFF active 1A1A1A onactive FFFFFF "
-    "pointer 808080 near E0E0E0 further BDBDBD far 969696",
+    "onpale 000000 pointer 808080 near E0E0E0 further BDBDBD far 969696",
 }
+# Among greys a much fainter one would pass for another warp, and in the dark it would lose its hue.
+_FAINTER = {"light": 0.45, "dark": 0.2, "print": 0.1}
 _SERIES = {
     "light": "0072B2 D55E00 009E73 9B59B6 C99700 CC6699 3FA7DC 6B7A2A",
     "dark": "6DB6F2 F59A5B 4FD1A5 C79BE8 EBD05A F293B8 8FE0F2 B5C26B",
@@ -67,11 +69,11 @@ def palette(theme: str) -> dict[str, str]:
     paper = colours["paper"]
     first = _GREYS if theme == "print" else _HUES
     deeper = [_mix(first[(index + 3) % len(first)], "707070", 0.33) for index in range(len(first))]
-    for index, colour in enumerate([*first, *deeper]):
+    for index, colour in enumerate([*first, *(first if theme == "print" else deeper)]):
         if theme == "dark":
             colour = _mix(colour, paper, 0.58)
         colours[hue(index)] = colour
-        colours[pale(index)] = _mix(colour, paper, 0.3 if theme == "dark" else 0.45)
+        colours[pale(index)] = _mix(colour, paper, _FAINTER[theme])
         strongest = "A6A6A6" if theme == "print" else colour
         for step, share in enumerate((0.08, 0.62, 0.35, 0.83)):
             colours[tint(index, step)] = _mix(strongest, paper, share)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from layoutviz.analysis.access import Access
 from layoutviz.analysis.conflicts import bank_conflicts
 from layoutviz.analysis.cost import AccessCost
+from layoutviz.analysis.ragged import unshrunk
 from layoutviz.errors import LayoutError, counted, listed
 from layoutviz.files import read_text
 from layoutviz.hardware.architectures import Architecture, architecture
@@ -72,7 +73,7 @@ def banks_setup(request: BanksRequest) -> BanksSetup:
     chip, chip_reasons = _chip(request, parsed)
     # CuTe code chooses its own instructions, where Triton leaves ldmatrix out for padded layouts.
     exchange = True if parsed["shared"].family == "CuTe" else None
-    accesses = tuple(Access(op, _in_waves(parsed[op], op, chip), exchange) for op in _OPS if op in parsed)
+    accesses = tuple(_access(op, parsed[op], chip, exchange) for op in _OPS if op in parsed)
     costs = tuple(access.cost(shared, kind.bits, chip) for access in accesses)
     idle = [flag for field, flag in _RAW_FLAGS.items() if getattr(request, field) is not None]
     notes = [note for layout in parsed.values() for note in layout.notes]
@@ -175,6 +176,12 @@ def _own_chip(parsed: ParsedLayout) -> str | None:
     if isinstance(encoding, Mma):
         return "sm90" if encoding.version == 3 else "sm80"
     return None
+
+
+def _access(op: Op, parsed: ParsedLayout, chip: Architecture, exchange: bool | None) -> Access:
+    layout, encoding = _in_waves(parsed, op, chip), parsed.encoding
+    whole = unshrunk(layout, encoding.layout) if encoding and isinstance(layout, LinearLayout) else None
+    return Access(op, layout, exchange, unshrunk=whole)
 
 
 def _in_waves(parsed: ParsedLayout, op: Op, chip: Architecture) -> Layout:

@@ -6,12 +6,11 @@ several things are wrong, it joins fixes ("-nonKDim 16 with K = 64") until the w
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from operator import index
 from typing import Any, NamedTuple, TypeVar
 
 from layoutviz.errors import LayoutError, counted, listed, shortened
 from layoutviz.layouts.gf2 import is_power_of_two
-from layoutviz.limits import MAX_DIMENSION, MAX_WARPS
+from layoutviz.limits import MAX_DIMENSION, MAX_WARPS, whole_number
 
 Request = TypeVar("Request", bound=NamedTuple)
 Setup = TypeVar("Setup")
@@ -131,7 +130,7 @@ def numbers(
     found = None
     try:
         if not isinstance(value, str | bytes | Mapping | set | frozenset) and len(value) in counts:  # type: ignore[arg-type]
-            found = [_whole(item) for item in value]  # type: ignore[attr-defined]
+            found = [whole_number(item) for item in value]  # type: ignore[attr-defined]
     except (TypeError, OverflowError):
         pass
     if found is None or None in found:
@@ -168,7 +167,7 @@ def warp_grid(value: object, flag: Flag) -> tuple[int, ...]:
 
 def one_of(value: object, flag: Flag, allowed: Collection[int]) -> int:
     """A whole number from a short list."""
-    whole = _whole(value)
+    whole = whole_number(value)
     if whole is None or whole not in allowed:
         nearest = sorted(allowed, key=lambda choice: abs(choice - (whole or 0)))
         cause = f"{flag.spelling} is {listed(allowed)}, not {_described(value)}."
@@ -189,15 +188,6 @@ def looked_up(value: Any, flag: Flag, look_up: Callable[[Any], Found], usual: It
         return look_up(value)
     except LayoutError as error:
         raise Refusal(str(error).rpartition(" Use ")[0], map(flag.set, usual)) from None
-
-
-def _whole(value: Any) -> int | None:
-    """Takes NumPy's integers too. Numbers too long to print count as none."""
-    try:
-        whole = index(value)
-    except TypeError:
-        return None
-    return None if isinstance(value, bool) or abs(whole) >= 10**30 else whole
 
 
 def _described(value: object) -> str:

@@ -1,19 +1,21 @@
 """From the flags of `lds` to a tile in LDS, the warp that reads or writes it, and what that costs."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from layoutviz.analysis.access import Access
 from layoutviz.analysis.cost import AccessCost
 from layoutviz.analysis.placement import Placement
-from layoutviz.errors import times
+from layoutviz.errors import counted, times
 from layoutviz.hardware.architectures import Architecture
 from layoutviz.hardware.banks import exchanging_rules
 from layoutviz.hardware.dtypes import DType
 from layoutviz.layouts.linear import LinearLayout
+from layoutviz.layouts.swizzled import Swizzled
 from layoutviz.setups import lds_request as flags
 from layoutviz.setups.checks import Refusal, settle
 from layoutviz.setups.lds_access import Pattern, read_pattern, write_pattern
-from layoutviz.setups.lds_memory import PLAIN, SharedEncoding, given_encoding, memory_of
+from layoutviz.setups.lds_memory import PLAIN, SharedEncoding, given_encoding, storage_of
 from layoutviz.setups.lds_request import LdsRequest, Tile, checked_tile, spelled
 
 __all__ = ["LdsRequest", "LdsSetup", "lds_setup"]
@@ -51,8 +53,8 @@ def lds_setup(request: LdsRequest) -> LdsSetup:
 def _resolve(request: LdsRequest) -> LdsSetup:
     given = given_encoding(request)
     tile = checked_tile(request, given.natural_shape() if given else None)
-    memory = memory_of(tile, given)
-    shared, plain = memory.encoding.layout(tile.shape), PLAIN.layout(tile.shape)
+    storage = storage_of(tile, given)
+    shared, plain = storage.encoding.layout(tile.shape), PLAIN.layout(tile.shape)
     pattern = (
         None if tile.access == "none" else (read_pattern if tile.access == "read" else write_pattern)(tile)
     )
@@ -60,7 +62,7 @@ def _resolve(request: LdsRequest) -> LdsSetup:
     return LdsSetup(
         request=request,
         shared=shared,
-        encoding=memory.encoding,
+        encoding=storage.encoding,
         plain=plain,
         access=pattern.layout if pattern else None,
         cost=cost,
@@ -76,12 +78,18 @@ def _resolve(request: LdsRequest) -> LdsSetup:
             tile.arch.name,
             f"{tile.arch.banks} banks of 4 bytes",
             *((cost.instruction, *pattern.parameters) if cost and pattern else ()),
-            memory.words,
+            storage.words,
         ),
-        reasons=(*tile.reasons, *memory.reasons, *(pattern.reasons if pattern else ())),
-        assumptions=cost.caveats if cost else (),
+        reasons=(*tile.reasons, *storage.reasons, *(pattern.reasons if pattern else ())),
+        assumptions=(*_short_swizzle(storage.encoding, shared), *(cost.caveats if cost else ())),
         notes=_notes(tile, by_bases=given is not None),
     )
+
+
+def _short_swizzle(encoding: SharedEncoding, shared: LinearLayout) -> Iterator[str]:
+    rows, period = shared.shape[0], shared.tile[0]
+    if isinstance(encoding, Swizzled) and period < min(rows, encoding.per_phase * encoding.max_phase):
+        yield f"The swizzle starts again after {counted(period, 'row')}, as {rows} is no power of two."
 
 
 def _costs(

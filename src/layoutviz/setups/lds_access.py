@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from layoutviz.analysis.access import Access
+from layoutviz.analysis.ragged import unshrunk
 from layoutviz.errors import LayoutError, times
 from layoutviz.layouts.blocked import Blocked
 from layoutviz.layouts.dot_operand import DotOperand
@@ -51,15 +52,18 @@ def read_pattern(tile: Tile) -> Pattern:
         parent = Wmma(3, False, (), instr_shape=(16, 16, max(depth, 2 * tile.k_width)))
     else:
         parent = Wmma(1 if chip.family == "rdna3" else 2, False, ())
+    operand = DotOperand(int(request.mn_contig), parent, tile.k_width)
     try:
-        layout = DotOperand(int(request.mn_contig), parent, tile.k_width).layout(tile.shape)
+        layout = operand.layout(tile.shape)
     except LayoutError:
         cause = f"Triton has no operand of {chip.name} with a vector of {tile.k_width} elements."
         raise Refusal(cause, map(spelled(K_WIDTH, request).set, (8, 16))) from None
     unit = "MFMA" if tile.has_mfma else "WMMA"
     return Pattern(
         layout,
-        Access("read", layout, None if tile.transposes else False, tile.k_width),
+        Access(
+            "read", layout, None if tile.transposes else False, tile.k_width, unshrunk(layout, operand.layout)
+        ),
         f"read as {unit} operand {'B' if request.mn_contig else 'A'}",
         (f"{unit} {size}×{size}", f"kWidth {tile.k_width}"),
     )
@@ -88,10 +92,11 @@ def write_pattern(tile: Tile) -> Pattern:
         sizes = powers_of_two(request.size_per_thread, SIZE_PER_THREAD, (1, 4), _MOST_PER_THREAD)
     if request.threads_per_warp is not None:
         threads = powers_of_two(request.threads_per_warp, THREADS_PER_WARP, (16, 4))
-    layout = Blocked(sizes, threads, (1, 1), order).layout(tile.shape)
+    blocked = Blocked(sizes, threads, (1, 1), order)
+    layout = blocked.layout(tile.shape)
     return Pattern(
         layout,
-        Access("write", layout, False, sizes[1]),
+        Access("write", layout, False, sizes[1], unshrunk(layout, blocked.layout)),
         "written from a blocked layout",
         (f"sizePerThread {times(sizes)}", f"threadsPerWarp {times(threads)}", f"order {list(order)}"),
         tuple(reasons),

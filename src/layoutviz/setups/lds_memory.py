@@ -29,7 +29,7 @@ SharedEncoding = Swizzled | Padded | SharedLinear
 PLAIN = Swizzled(1, 1, 1, (1, 0))
 
 
-class Memory(NamedTuple):
+class Storage(NamedTuple):
     encoding: SharedEncoding
     words: str
     reasons: tuple[str, ...] = ()
@@ -53,15 +53,15 @@ def given_encoding(request: LdsRequest) -> SharedEncoding | None:
     return Padded(layout.pads, offset_bases=bases) if layout.pads else SharedLinear(bases)
 
 
-def memory_of(tile: Tile, given: SharedEncoding | None) -> Memory:
+def storage_of(tile: Tile, given: SharedEncoding | None) -> Storage:
     if given is not None:
         return _given(tile, given)
     if tile.layout == "swizzle":
         return _swizzled(tile)
-    return _padded(tile) if tile.layout == "padding" else Memory(PLAIN, "no swizzle or padding")
+    return _padded(tile) if tile.layout == "padding" else Storage(PLAIN, "no swizzle or padding")
 
 
-def _given(tile: Tile, encoding: SharedEncoding) -> Memory:
+def _given(tile: Tile, encoding: SharedEncoding) -> Storage:
     own = encoding.natural_shape() or tile.shape
     if own != tile.shape:
         raise Refusal(
@@ -70,10 +70,10 @@ def _given(tile: Tile, encoding: SharedEncoding) -> Memory:
         )
     layout = encoding.layout(tile.shape)
     pads = [_pad_words(interval, amount, tile.dtype.bits) for interval, amount in layout.pads]
-    return Memory(encoding, ", ".join(["offsets by bases", *pads]))
+    return Storage(encoding, ", ".join(["offsets by bases", *pads]))
 
 
-def _swizzled(tile: Tile) -> Memory:
+def _swizzled(tile: Tile) -> Storage:
     request, chip, bits = tile.request, tile.arch, tile.dtype.bits
     columns = tile.shape[1]
     if not is_power_of_two(columns):
@@ -90,22 +90,22 @@ def _swizzled(tile: Tile) -> Memory:
             f"On {chip.name} Triton leaves a tile of {tile.dtype.name} unswizzled where K is not contiguous. "
             "Give --swizzleVec to swizzle it all the same."
         )
-        return Memory(PLAIN, "no swizzle, as Triton chooses", (reason,))
+        return Storage(PLAIN, "no swizzle, as Triton chooses", (reason,))
     line = (chip.banks if tile.has_mfma else 32) * 32 // bits
     vec = vec or (tile.k_width if tile.has_mfma else min(tile.k_width, _at_most(128 // bits)))
     per_phase = per_phase or _at_most(line // columns)
     max_phase = max_phase or max(1, min(16 // per_phase, columns // vec))
     words = f"swizzle vec {vec}, perPhase {per_phase}, maxPhase {max_phase}"
-    return Memory(Swizzled(vec, per_phase, max_phase, (1, 0)), words)
+    return Storage(Swizzled(vec, per_phase, max_phase, (1, 0)), words)
 
 
-def _padded(tile: Tile) -> Memory:
+def _padded(tile: Tile) -> Storage:
     request, bits = tile.request, tile.dtype.bits
     if request.pad_amount is not None and _number(request.pad_amount, PAD_AMOUNT, 4) == 0:
-        return Memory(PLAIN, "no swizzle or padding", ("--padAmount 0 pads nothing.",))
+        return Storage(PLAIN, "no swizzle or padding", ("--padAmount 0 pads nothing.",))
     interval = _elements(request.pad_interval, PAD_INTERVAL, bits) or _at_most(128 * 8 // bits)
     amount = _elements(request.pad_amount, PAD_AMOUNT, bits) or 32 // gcd(32, bits)
-    return Memory(Padded(((interval, amount),), (1, 0)), _pad_words(interval, amount, bits))
+    return Storage(Padded(((interval, amount),), (1, 0)), _pad_words(interval, amount, bits))
 
 
 def _pad_words(interval: int, amount: int, bits: int) -> str:

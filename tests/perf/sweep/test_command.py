@@ -138,3 +138,7 @@ def test_refusals_come_before_anything_is_written(tmp_path, flags, message):
     with pytest.raises(LayoutError, match=message):
         sweep("ruy", output=tmp_path / "out.csv", **flags)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_exponent_after_the_match_belongs_to_the_time(swept):
+    assert column(swept("print('took 2e-06 s')"), "value") == approx([1, 8, 64])

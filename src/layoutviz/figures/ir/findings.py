@@ -8,6 +8,8 @@ from layoutviz.analysis.kernel import KernelAccess, KernelConversion, conversion
 from layoutviz.analysis.kernel_advice import BufferAdvice, kernel_advice
 from layoutviz.analysis.kernel_ops import dot_operands, is_dot
 from layoutviz.hardware.architectures import Architecture
+from layoutviz.layouts.base import Coord
+from layoutviz.layouts.linear import LinearLayout
 from layoutviz.readers.kernel import Kernel, KernelLayout
 
 _Item = TypeVar("_Item")
@@ -21,6 +23,7 @@ class Dot(NamedTuple):
     lines: list[int]
     operands: tuple[KernelLayout, ...]  # A, B and C
     dtypes: tuple[str, ...]
+    layouts: tuple[LinearLayout, ...]  # the operands', with two values for each byte of a 4-bit one
     reason: str  # why it cannot be drawn
 
 
@@ -34,6 +37,13 @@ class Findings(NamedTuple):
 
     def name(self, named: KernelLayout | Dot) -> str:
         return self.prefix + named.name
+
+    def drawn_operands(self, dot: Dot) -> list[tuple[str, LinearLayout]]:
+        """Each with its name in the drawing."""
+        return [
+            (self.name(operand) + ".unpacked" * (layout is not operand.layout), layout)
+            for operand, layout in zip(dot.operands, dot.layouts, strict=False)
+        ]
 
     @property
     def alike_accesses(self) -> list[list[KernelAccess]]:
@@ -66,25 +76,47 @@ def _dots(kernel: Kernel) -> list[Dot]:
         operands = tuple(value.layout for value in values if value.layout)
         if operands not in dots:
             dtypes = tuple(value.dtype or "" for value in values)
-            dots[operands] = Dot(
-                f"dot{len(dots) + 1}", op.name, [], operands, dtypes, _why_not_drawn(operands)
-            )
+            dots[operands] = Dot(f"dot{len(dots) + 1}", op.name, [], operands, dtypes, *_lined_up(operands))
         dots[operands].lines.append(op.line)
     return list(dots.values())
 
 
-def _why_not_drawn(operands: tuple[KernelLayout, ...]) -> str:
+def _lined_up(operands: tuple[KernelLayout, ...]) -> tuple[tuple[LinearLayout, ...], str]:
+    """The layouts to draw, or else why there are none."""
     if len(operands) < 3:
-        return "The IR does not tell the layouts of its operands."
+        return (), "The IR does not tell the layouts of its operands."
+    known = []
     for name, operand in zip("ABC", operands, strict=True):
         if operand.layout is None:
-            return f"{name} is {operand.name}. {operand.reason}"
-    a, b, c = (operand.shape for operand in operands)
-    if min(map(len, (a, b, c))) < 2 or (a[-2], b[-1], a[-1]) != (*c[-2:], b[-2]):
-        return "Its operands are packed, so their shapes do not line up; each is drawn by itself."
-    if operands[2].space != "register" or any(operand.alloc_shape for operand in operands):
-        return "An operand is a view of part of a buffer, or C is not in registers."
-    return ""
+            return (), f"{name} is {operand.name}. {operand.reason}"
+        known.append(operand.layout)
+    a, b, c = known
+    if c.in_memory or any(operand.alloc_shape or len(operand.shape) < 2 for operand in operands):
+        return (), "An operand is a view of part of a buffer or no matrix, or C is not in registers."
+    depth = max(a.shape[-1], b.shape[-2])
+    shapes = (c.shape[-2], depth), (depth, c.shape[-1]), c.shape[-2:]
+    drawn = tuple(filter(None, map(_unpacked, known, shapes)))
+    return (
+        (drawn, "")
+        if len(drawn) == 3
+        else ((), "Its operands' shapes do not line up; each is drawn by itself.")
+    )
+
+
+def _unpacked(layout: LinearLayout, shape: Coord) -> LinearLayout | None:
+    """Triton keeps two 4-bit values in a byte, so such an operand is half as long along one dimension."""
+    if layout.shape[-2:] == shape:
+        return layout
+    for dim in (-1, -2):
+        step = tuple(int(axis == dim) for axis in range(-len(layout.shape), 0))
+
+        def doubled(coord: Coord, step: Coord = step) -> Coord:
+            return tuple(map(int.__lshift__, coord, step))
+
+        if doubled(layout.shape)[-2:] == shape and not layout.in_memory:
+            inputs = {name: [*map(doubled, bases)] for name, bases in layout.inputs.items()}
+            return LinearLayout(doubled(layout.shape), inputs | {"register": [step, *inputs["register"]]})
+    return None
 
 
 def as_json(everything: Sequence[Findings], suggest: bool) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The way of the data as chains of boxes: an operation, and the layout in which it leaves the data."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from layoutviz.analysis.kernel_flow import Step, data_flow
 from layoutviz.figures.ir.findings import Findings
@@ -45,12 +46,18 @@ def flow_panels(found: Findings) -> Iterator[Panel]:
 
 
 def _chain(name: str, steps: Sequence[Step], verdicts: Mapping[int, Verdict]) -> Box:
+    steps = list(steps[-_MOST_STEPS:])
+    # A copy has two steps: the layout of its pointers, then the buffer, which the verdict is about.
+    copies = [at for at, (step, following) in enumerate(pairwise(steps)) if step[:2] == following[:2]]
     boxes = [
-        _step(step, verdicts.get(step.line), arrow=at > 0) for at, step in enumerate(steps[-_MOST_STEPS:])
+        _step(step._replace(name="pointers"), None, at > 0)
+        if at in copies
+        else _step(step, verdicts.get(step.line), at > 0)
+        for at, step in enumerate(steps)
     ]
     chain = Box()
     chain.add(Text(0, _HEIGHT / 2 + 3, name, NORMAL, bold=True))
-    chain.put(flow(boxes, _WIDEST_CHAIN, 0, 4), 26, 0)
+    chain.put(flow(boxes, _WIDEST_CHAIN, 0, 4), 34, 0)
     return chain
 
 

@@ -74,7 +74,10 @@ def layout_page(found: Findings, each: KernelLayout, banks: int) -> Page:
     assert layout is not None
     bits = max(8, bits_of(each.dtypes[0] if each.dtypes else None) or USUAL_BITS)
     title = f"{shortened(found.name(each), 100)}: {layout_title(each.family, layout)}"
-    parameters = [*each.parameters, *layout_phrases(layout), shortened(", ".join(each.dtypes))]
+    parameters = [
+        *dict.fromkeys([*each.parameters, *layout_phrases(layout)]),
+        shortened(", ".join(each.dtypes)),
+    ]
     panels = layout_panels(found.name(each), layout, bits, banks)
     return Page(title, parameters, panels, [_used_in(line_list(each.lines), source_list(each.sources))])
 
@@ -84,18 +87,23 @@ def _used_in(lines: str, sources: str = "") -> str:
 
 
 def dot_page(found: Findings, dot: Dot) -> Page:
-    planes = [plane_of(found.name(each), each.layout) for each in dot.operands if each.layout]
+    planes = [plane_of(*named) for named in found.drawn_operands(dot)]
     shape = (*planes[2].size, planes[0].size[1])
     tile = _instruction_tile(planes, shape)
-    types = [shortened(name, 16) for name in dot.dtypes]
+    packed = [layout is not each.layout for layout, each in zip(dot.layouts, dot.operands, strict=True)]
+    types = [
+        "4-bit" if unpacked else shortened(name, 16)
+        for name, unpacked in zip(dot.dtypes, packed, strict=True)
+    ]
     lanes, _ = product_by_lane(planes, tile, types, "the outlined part, in warp 0")
     names = [f"{name}: {shortened(each.name)}" for name, each in zip("ABC", dot.operands, strict=True)]
     slices = ["The first matrix of the batch is drawn."] * bool(planes[2].prefix)
+    values = ["The 4-bit operand is drawn value by value; the IR counts its bytes."] * any(packed)
     return Page(
         f"{shortened(found.name(dot), 100)}: {product_title(shape)}",
         [dot.operation, *names, *dot.operands[2].parameters],
         [product_by_warp(planes, tile, types), lanes],
-        [*slices, _used_in(line_list(dot.lines))],
+        [*slices, *values, _used_in(line_list(dot.lines))],
     )
 
 

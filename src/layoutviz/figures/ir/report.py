@@ -32,6 +32,7 @@ class _Plan:
     def add(self, found: Findings, banks: int) -> None:
         drawn = [each for each in found.kernel.layouts if each.layout]
         self.layouts |= {found.name(each): each.layout for each in drawn if each.layout}
+        self.layouts.update(named for dot in found.dots for named in found.drawn_operands(dot))
         figures: list[Callable[[], Page]] = [
             partial(pages.dot_page, found, dot) for dot in found.dots if not dot.reason
         ]
@@ -110,6 +111,10 @@ def _summary(found: Findings) -> Iterator[str]:
     for alike in grouped(found.advice, lambda buffer: (buffer.shared, id(buffer.advice))):
         yield f"\nFor {alike[0].shared.name}, allocated in line {line_list(buffer.line for buffer in alike)}:"
         yield from (f"  {line}" for line in advice_lines(alike[0].advice))
+        alias, own = alike[0].shared.alias, {buffer.line for buffer in alike}
+        others = [each.line for each in found.advice if each.shared.alias == alias and each.line not in own]
+        if alias and others and alike[0].advice.suggestions:
+            yield f"  {alias} also serves line {line_list(others)}: give this buffer an alias of its own."
     yield ""
 
 
@@ -142,7 +147,8 @@ def _selected(everything: Sequence[Findings], name: str, chip: Architecture | No
         summary=[page.title, " · ".join(page.parameters)],
         alt_text=f"{page.title}: {'; '.join(page.parameters)}.",
         pages=lambda: [page],
-        layouts={found.name(one): one.layout for one in shown if one.layout},
+        layouts={found.name(one): one.layout for one in shown if one.layout}
+        | dict(found.drawn_operands(each) if isinstance(each, Dot) else ()),
         facts={
             "layouts": {
                 found.name(one): one.layout.to_json() | layout_facts(one) for one in shown if one.layout

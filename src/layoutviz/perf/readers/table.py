@@ -9,7 +9,7 @@ from layoutviz.perf.cases import axis_for, line_name
 from layoutviz.perf.delimited import Row, column_key
 from layoutviz.perf.notation import NO_RESULT, parse_size, readings
 from layoutviz.perf.readers.sheet import Sheet, check_count, column_names
-from layoutviz.perf.tidy import Point, Table, X, numbered
+from layoutviz.perf.tidy import Point, Table, X, is_cost, numbered
 
 PLAIN = "table"
 
@@ -53,7 +53,8 @@ def read_named(sheet: Sheet, named: Columns) -> Table:
             line = ", ".join(_label(header, row, index) for index in series)
             value = sheet.number(row, header, y)
             title = "".join(_label(header, row, index) for index in panel)
-            values = {} if value is None else {unit: value}
+            # A time of zero stands for a failed run.
+            values = {} if value is None or (value == 0 and is_cost(unit)) else {unit: value}
             points.append(Point("", title, line_name(name, line), header.cells[x], case, unit, values))
     return Table(PLAIN, points, sheet.notes)
 

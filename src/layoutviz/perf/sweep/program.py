@@ -21,6 +21,7 @@ from layoutviz.perf.sweep.preset import ARGUMENT_NAME
 
 _PLACEHOLDER = re.compile(rf"\{{(\{{{ARGUMENT_NAME}\}}|{ARGUMENT_NAME})\}}")
 _UNIT = re.compile(r" ?(?:([mnuµμ]?)s(?:ecs?)?|(milli|micro|nano|)seconds?)\b")
+_EXPONENT = re.compile(r"[eE][-+]?[0-9]+")
 _PREFIXES = {"µ": "u", "μ": "u", "milli": "m", "micro": "u", "nano": "n"}
 _SHELL_WORDS = frozenset(("|", "||", "&&", ";", ">", ">>", "<", "2>", "2>&1"))
 _KEPT_LINES, _LONGEST_LINE = 2000, 2000
@@ -74,7 +75,9 @@ class Program:
         if not last:
             raise CaseFailed(f"--pattern matches nothing in the output{_last_line(output)}")
         group = "time" if "time" in pattern.groupindex else min(1, pattern.groups)
-        text = (last[0][group] or "").strip()
+        text, end = (last[0][group] or "").strip(), last[0].end(group)
+        if text and (exponent := _EXPONENT.match(output, end)):  # a pattern such as [0-9.]+ stops before it
+            text, end = text + exponent[0], exponent.end()
         values = readings(text)
         value = values.get(".", values.get(",", 0))
         if "," in text and len(set(values.values())) > 1:
@@ -82,7 +85,7 @@ class Program:
         if value <= 0:
             raise CaseFailed(f"--pattern finds '{shortened(printable(text))}', which is no time above 0")
         unit = self._unit
-        if unit is None and (written := _UNIT.match(output, last[0].end(group))):
+        if unit is None and (written := _UNIT.match(output, end)):
             prefix = written[1] or written[2] or ""
             unit = f"{_PREFIXES.get(prefix, prefix)}s"
         self.assumed_seconds |= unit is None
