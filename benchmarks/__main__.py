@@ -45,7 +45,7 @@ def command(line: str) -> list[str]:
 
 def in_process(line: str, folder: Path) -> float:
     ratios = []
-    for _ in range(9):
+    for _ in range(21):
         f, start = f_seconds(folder), time.perf_counter()
         layoutviz.figure(line).save(folder / "x.svg")
         ratios.append((time.perf_counter() - start) / f)

@@ -1,5 +1,6 @@
 """Which cells of a long dimension are drawn, and where."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -97,11 +98,12 @@ class Axis:
             for run in self.runs
             for first in range(-(-run.elements.start // step) * step, run.elements.stop, step)
         ]
-        chosen: dict[int, float] = {}
+        chosen: list[tuple[float, int]] = []
         for first, at in wanted:
-            if all(abs(at - other) >= room - 0.01 for other in chosen.values()):
-                chosen[first] = at
-        return list(chosen.items())
+            place = bisect(chosen, (at, first))
+            if all(abs(at - other) >= room - 0.01 for other, _ in chosen[max(place - 1, 0) : place + 1]):
+                chosen.insert(place, (at, first))
+        return [(first, at) for at, first in chosen]
 
 
 def number_columns(box: Box, axis: Axis, y: float = -3) -> None:

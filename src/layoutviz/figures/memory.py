@@ -1,6 +1,7 @@
 """A layout in memory as vectors: elements that lie side by side in the tile and in memory share a cell."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from layoutviz.analysis.cost import AccessCost, Phase
@@ -26,14 +27,13 @@ def rows_to_draw(total: int, needed: Sequence[int]) -> int:
     return 16 if total > 32 and needed and max(needed) < 16 else 32
 
 
-class Served(NamedTuple):
+class Served:
     """One phase of an access. `number` is the access's place in the drawing."""
 
-    cost: AccessCost
-    phase_index: int
-    number: int
+    def __init__(self, cost: AccessCost, phase_index: int, number: int) -> None:
+        self.cost, self.phase_index, self.number = cost, phase_index, number
 
-    @property
+    @cached_property
     def phase(self) -> Phase:
         return self.cost.phase(self.phase_index)
 

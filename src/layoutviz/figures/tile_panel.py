@@ -48,10 +48,9 @@ def tile_panel(name: str, memory: Memory, served: Served | None = None, where: C
 
     def show(coord: Coord) -> Cell:
         try:
-            offset = memory.layout.offset(coord)
+            return Cell(memory.colours(coord), () if served else (str(memory.layout.offset(coord)),))
         except LayoutError:
             return _HOLE
-        return Cell(memory.colours(coord), () if served else (str(offset),))
 
     table = tabulate(plane, rows, columns, show)
     parts = memory.vector // length if from_end == 1 else 1

@@ -1,6 +1,7 @@
 """Sets of lanes, warps and elements in few characters."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from layoutviz.errors import listed, times
@@ -50,5 +51,6 @@ def sized(shape: Sequence[int]) -> str:
     return f"{'an' if size[0] == '8' or shape[0] in (11, 18) else 'a'} {size}"
 
 
-def element_name(coord: Sequence[int]) -> str:
+@lru_cache(maxsize=2048)  # the panels of a figure name the same elements
+def element_name(coord: tuple[int, ...]) -> str:
     return ",".join(map(str, coord))
