@@ -40,13 +40,15 @@ def test_inactive_lanes():
         ("0\n4.5", "On line 2, '4.5' is not an address"),
         ("0\n#REF!\n8", "'#ref!' is not an address"),
         ("lane,address\n0,1,056", "Line 2 does not have the header's 2 columns"),
+        ("0, , 8", "Line 1 has an empty cell"),
+        ("0, 4\n, 12", "Line 2 has an empty cell"),
         ("0 -4", "'-4' is not an address"),
         ("9" * 5000, "is not an address"),
         ("1: 0\n1: 4", "Line 2 gives lane 1 a second address"),
         ("0 " * 65, "lane 64"),
         (" " * (1 << 21), "past the limit"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_refusals(text, message):
     with pytest.raises(LayoutError, match=message):

@@ -48,6 +48,8 @@ def _in_lists(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
     for number, line in lines:
         bare = " ".join(re.sub(r"[][(){}\"']", " ", line).split())
         items = re.sub(rf"^{_ADDRESS} ?(?:[:=]|$)", "", bare)
+        if re.search(r"(?:^|[,;]) ?[,;] ?[^ ,;]", items):  # passing over it would shift all later lanes
+            raise LayoutError(f"Line {number} has an empty cell. Write - for an inactive lane, or remove it.")
         for item in re.finditer(rf"(?:{_LABEL})?([^ ,;]+)", items):
             yield number, item[1] or "", item[2]
 
