@@ -39,7 +39,7 @@ def _tex() -> tuple[str, bool]:
         return f"missing. {pdflatex.INSTALL_TEX}.", False
     document = tikz.document([lines(["32×64 tile_0"]).scene(1)], "light", None)
     try:
-        pdflatex.typeset(program, lambda: document, own_templates=True, log=None)
+        pdflatex.typeset(lambda: document, own_templates=True, log=None)
     except pdflatex.IncompleteTeXError as problem:
         return f"{program}, but {problem}.", False
     except RenderError as problem:

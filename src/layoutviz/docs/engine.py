@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,16 +23,14 @@ def tried_engines() -> Engines:
     from layoutviz.output import pdflatex, tikz
     from layoutviz.scene.primitives import Scene
 
-    if (program := pdflatex.find_pdflatex()) is None:
-        lack = f"pdflatex is not on the PATH. {pdflatex.INSTALL_TEX}"
-    else:
-        lack = ""
-        with suppress(RenderError):  # any other fault is reported with each figure that meets it
-            try:
-                document = tikz.document([Scene(10, 10, [])], "light", None)
-                pdflatex.typeset(program, lambda: document, own_templates=True, log=Path(os.devnull))
-            except pdflatex.IncompleteTeXError as problem:
-                lack = str(problem)
-    if lack:
-        return Engines("builtin", f"{lack} for TeX's fonts; the built-in PDF writer was used.")
+    try:
+        pdflatex.typeset(
+            lambda: tikz.document([Scene(10, 10, [])], "light", None),
+            own_templates=True,
+            log=Path(os.devnull),
+        )
+    except pdflatex.IncompleteTeXError as problem:
+        return Engines("builtin", problem.fallback_note)
+    except RenderError:
+        pass  # any other fault is reported with each figure that meets it
     return Engines("pdflatex")

@@ -51,10 +51,9 @@ def with_advice(
         (page,) = drawing.pages()
         shown = list(page.panels)
         for (before, name), served in zip(panels, after, strict=False):
+            assert best is not None
             place = [panel.name for panel in shown].index(before) + 1
-            shown[place:place] = (
-                [after_panel(name, "suggested", best, served, bits, axis_names)] if best else []
-            )
+            shown.insert(place, after_panel(name, "suggested", best, served, bits, axis_names))
         remarks = [advice.summary, *([f"Suggested: {best.mlir}"] if best else [])]
         return [page._replace(panels=shown, footnotes=[*remarks, *page.footnotes])]
 

@@ -26,6 +26,9 @@ class Cell(NamedTuple):
     remark: str = ""  # a second line, where there is room
 
 
+HOLE = Cell(("blank",), ("×",), "bad")
+
+
 class Table(NamedTuple):
     """What each drawn cell shows, by its first row and column."""
 

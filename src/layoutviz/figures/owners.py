@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from layoutviz.figures.axes import Window, window
-from layoutviz.figures.grid import Cell, Table, tabulate
+from layoutviz.figures.grid import HOLE, Cell, Table, tabulate
 from layoutviz.figures.plane import Plane, Size
 from layoutviz.figures.wording import compact, label_choices, named
 from layoutviz.layouts.base import Coord, Holder
@@ -13,7 +13,6 @@ from layoutviz.scene.theme import HUES, TINTS, hue, pale, tint
 
 MARK = ("mark",)
 _BLANK = ("blank",)
-_HOLE = Cell(_BLANK, ("×",), "bad")
 _ELSEWHERE = Cell(_BLANK)
 _REPEATS = Key("the pattern repeats")
 _MOST_STRIPES = 8
@@ -35,7 +34,7 @@ def warp_table(plane: Plane, rows: Window, columns: Window, tile: Size | None = 
     def show(coord: Coord) -> Cell:
         warps = layout.owners("warp", coord)
         if not warps:
-            return _HOLE
+            return HOLE
         position = plane.position(coord) or (0, 0)
         repeat = tile is not None and (position[0] >= tile[0] or position[1] >= tile[1])
         colours = tuple(dict.fromkeys(map(pale if repeat else hue, warps)))[:_MOST_STRIPES]
@@ -119,7 +118,7 @@ def lane_table(
     def show(coord: Coord) -> Cell:
         lanes = plane.layout.owners("lane", coord, within=focus)
         if not lanes:
-            return _ELSEWHERE if plane.layout.first_holder(coord) else _HOLE
+            return _ELSEWHERE if plane.layout.first_holder(coord) else HOLE
         labels = label_choices(lanes)
         if suffix and (first := plane.layout.first_holder(coord)):
             labels = tuple(label + suffix(first) for label in labels)
@@ -133,4 +132,4 @@ def lane_table(
 def _copy_and_hole_keys(cells: list[Cell], owners: str) -> list[Key]:
     striped = next((cell.colours for cell in cells if len(cell.colours) > 1), None)
     keys = [Key(f"stripes: a copy in each of the {owners} named", striped)] if striped else []
-    return keys + [Key("× a hole: nothing holds it", _BLANK)] * (_HOLE in cells)
+    return keys + [Key("× a hole: nothing holds it", _BLANK)] * (HOLE in cells)

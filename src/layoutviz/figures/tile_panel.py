@@ -3,7 +3,7 @@
 from layoutviz.errors import LayoutError
 from layoutviz.figures.axes import window
 from layoutviz.figures.distributed import axis_titles
-from layoutviz.figures.grid import LEAST_PITCH, Cell, Grid, fit_label, tabulate
+from layoutviz.figures.grid import HOLE, LEAST_PITCH, Cell, Grid, fit_label, tabulate
 from layoutviz.figures.memory import ACTIVE, Memory, Served, lanes_cell, rows_to_draw
 from layoutviz.figures.plane import plane_of
 from layoutviz.figures.wording import element_name
@@ -14,7 +14,6 @@ from layoutviz.scene.primitives import TINY
 
 _MOST_ROWS, _MOST_COLUMNS = 32, 16
 _FEW_ELEMENTS = 256  # each gets a cell of its own
-_HOLE = Cell(("blank",), ("×",), "bad")
 
 
 def tile_panel(name: str, memory: Memory, served: Served | None = None, where: Coord | None = None) -> Panel:
@@ -50,7 +49,7 @@ def tile_panel(name: str, memory: Memory, served: Served | None = None, where: C
         try:
             return Cell(memory.colours(coord), () if served else (str(memory.layout.offset(coord)),))
         except LayoutError:
-            return _HOLE
+            return HOLE
 
     table = tabulate(plane, rows, columns, show)
     parts = memory.vector // length if from_end == 1 else 1
@@ -60,7 +59,7 @@ def tile_panel(name: str, memory: Memory, served: Served | None = None, where: C
     keys = [
         memory.key,
         *table.keys,
-        *[Key("× a hole: no offset holds it", _HOLE.colours)] * (_HOLE in table.cells.values()),
+        *[Key("× a hole: no offset holds it", HOLE.colours)] * (HOLE in table.cells.values()),
     ]
     marks = Box(f"{name}-phase" if served else "")
     for position, lanes in lanes_at.items():

@@ -23,7 +23,11 @@ _MISSING = re.compile(r"File `([^']+\.(?:sty|cls|tex|def))' not found|can't find
 
 
 class IncompleteTeXError(RenderError):
-    """pdflatex is there, but not a package that we need."""
+    """pdflatex is missing, or a package that we need is."""
+
+    @property
+    def fallback_note(self) -> str:
+        return f"{self} for TeX's fonts; the built-in PDF writer was used."
 
 
 def find_pdflatex() -> str | None:
@@ -31,10 +35,10 @@ def find_pdflatex() -> str | None:
     return program and os.path.abspath(program)
 
 
-def typeset(
-    program: str, make_document: Callable[[], str], *, own_templates: bool, log: Path | None
-) -> bytes:
+def typeset(make_document: Callable[[], str], *, own_templates: bool, log: Path | None) -> bytes:
     """The document is made while TeX starts."""
+    if (program := find_pdflatex()) is None:
+        raise IncompleteTeXError(f"pdflatex is not on the PATH. {INSTALL_TEX}")
     try:
         with tempfile.TemporaryDirectory(prefix="layoutviz-", ignore_cleanup_errors=True) as name:
             job = _Job(program, cache(make_document), Path(name))

@@ -87,10 +87,7 @@ class SceneFigure(Figure):
             from layoutviz.output import pdflatex, tikz
 
             try:
-                if (program := pdflatex.find_pdflatex()) is None:
-                    raise pdflatex.IncompleteTeXError(f"pdflatex is not on the PATH. {pdflatex.INSTALL_TEX}")
                 return pdflatex.typeset(
-                    program,
                     lambda: tikz.document(scenes(), self._look.theme, options.templates),
                     own_templates=options.templates is None,
                     log=options.log,
@@ -98,7 +95,7 @@ class SceneFigure(Figure):
             except pdflatex.IncompleteTeXError as problem:
                 if options.engine == "pdflatex":
                     raise RenderError(f"{problem}, or use --engine builtin.") from None
-                self._note(f"{problem} for TeX's fonts; the built-in PDF writer was used.")
+                self._note(problem.fallback_note)
         from layoutviz.output.builtin_pdf import builtin_pdf
 
         if options.templates is not None:

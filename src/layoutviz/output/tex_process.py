@@ -1,7 +1,6 @@
 """One run of pdflatex: in its own folder, without a shell or shell escape, and with a time limit."""
 
 import os
-import signal
 import subprocess
 import threading
 from collections.abc import Callable, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from layoutviz.errors import RenderError
 from layoutviz.files import reason
+from layoutviz.processes import kill_with_children
 
 DEFAULT_SECONDS = 30.0
 JOB = "figure"
@@ -71,7 +71,7 @@ def run_tex(
 
     def expire() -> None:
         expired.set()
-        _kill(process)
+        kill_with_children(process)
 
     # A timer, because wait(timeout) polls and would add up to 50 ms to every figure.
     timer = threading.Timer(time_limit(), expire)
@@ -82,7 +82,7 @@ def run_tex(
     finally:
         timer.cancel()
         if process.returncode is None:
-            _kill(process)
+            kill_with_children(process)
             process.communicate()
     if expired.is_set():
         raise RenderError(
@@ -96,11 +96,3 @@ def transcript(folder: Path) -> str:
     """TeX's log, and whatever else the program printed."""
     files = [folder / f"{JOB}.log", folder / f"{JOB}.terminal"]
     return "".join(file.read_text(encoding="utf-8", errors="replace") for file in files if file.is_file())
-
-
-def _kill(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(OSError):
-        if hasattr(os, "killpg"):
-            os.killpg(process.pid, signal.SIGKILL)
-        else:
-            process.kill()

@@ -4,13 +4,11 @@ import os
 import re
 import shlex
 import shutil
-import signal
 import subprocess
 import threading
 import time
 from collections import deque
 from collections.abc import Collection
-from contextlib import suppress
 from typing import IO
 
 from layoutviz.errors import LayoutError, did_you_mean, listed, shortened
@@ -18,6 +16,7 @@ from layoutviz.files import decode, reason
 from layoutviz.perf.cases import Case
 from layoutviz.perf.notation import SECONDS, printable, readings
 from layoutviz.perf.sweep.preset import ARGUMENT_NAME
+from layoutviz.processes import kill_with_children
 
 _PLACEHOLDER = re.compile(rf"\{{(\{{{ARGUMENT_NAME}\}}|{ARGUMENT_NAME})\}}")
 _UNIT = re.compile(r" ?(?:([mnuµμ]?)s(?:ecs?)?|(milli|micro|nano|)seconds?)\b")
@@ -133,7 +132,7 @@ def _run(arguments: list[str], timeout: float) -> tuple[float, str]:
     except OSError as error:
         raise CaseFailed(f"it did not start: {reason(error)}") from None
     # Popen.wait(timeout) polls, which would add up to 50 ms to the clock's time; a timer does not.
-    timer = threading.Timer(timeout, _stop, [process])
+    timer = threading.Timer(timeout, kill_with_children, [process])
     reader = threading.Thread(target=_drain, args=[process.stdout, lines], daemon=True)
     try:
         timer.start()
@@ -142,7 +141,7 @@ def _run(arguments: list[str], timeout: float) -> tuple[float, str]:
         elapsed = time.perf_counter() - started
     finally:
         timer.cancel()
-        _stop(process)
+        kill_with_children(process)
         process.wait()
     reader.join(1)
     output = decode(b"".join(lines.copy()))
@@ -157,15 +156,6 @@ def _run(arguments: list[str], timeout: float) -> tuple[float, str]:
 def _drain(pipe: IO[bytes], lines: deque[bytes]) -> None:
     with pipe:
         lines.extend(iter(lambda: pipe.readline(_LONGEST_LINE), b""))
-
-
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    """End the program and, where the system has process groups, whatever it started."""
-    with suppress(OSError):
-        if hasattr(os, "killpg"):
-            os.killpg(process.pid, signal.SIGKILL)
-        else:
-            process.kill()
 
 
 def _last_line(output: str) -> str:
